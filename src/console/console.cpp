@@ -74,8 +74,7 @@ Page missing_page(const NotFound& missing) {
   return {.title = "Not found", .body = body, .status = 404};
 }
 
-Page failure_page(const Error& error) {
-  const int status = status_for(error);
+Page failure_page(const Error& error, int status) {
   const std::string title = status == 400   ? "That cannot be answered"
                             : status == 503 ? "The store is not answering"
                                             : "This page cannot be shown";
@@ -96,8 +95,10 @@ Reply data_reply(const Visit& visit) {
     return reply_of(200, "text/csv; charset=utf-8", route->csv(visit));
   } catch (const NotFound& missing) {
     return page_reply(missing_page(missing), route->section);
+  } catch (const BadFields& bad) {
+    return page_reply(failure_page(bad.error, 400), route->section);
   } catch (const Error& error) {
-    return page_reply(failure_page(error), route->section);
+    return page_reply(failure_page(error, is_store_outage(error) ? 503 : 500), route->section);
   }
 }
 

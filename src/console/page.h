@@ -34,4 +34,20 @@ struct NotFound {
   std::string_view advice;
 };
 
+/// Thrown for fields that make no sense. It becomes a page with the status 400.
+struct BadFields {
+  Error error;
+};
+
+/// Runs `work`, which interprets the fields of an address, and blames them for any Error but an outage of the store.
+template <class Work>
+auto blaming_fields(const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (is_store_outage(error)) throw;
+    throw BadFields{error};
+  }
+}
+
 }  // namespace bunraku::console

@@ -86,12 +86,6 @@ Html nothing(const Html& words) { return markup(R"(<p class="nothing">{}</p>)", 
 
 Html error_box(const Error& error) { return markup(R"(<pre class="problem" role="alert">{}</pre>)", error.render()); }
 
-int status_for(const Error& error) {
-  const std::string_view name = error.name();
-  if (name.starts_with(errors::kQueryPrefix) || name == errors::kRegexTooSlow) return 400;
-  return is_store_outage(error) ? 503 : 500;
-}
-
 Html properties(const std::vector<Property>& items) {
   Html list;
   for (const auto& [name, value] : items) {

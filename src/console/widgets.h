@@ -34,8 +34,6 @@ Html panel(std::string_view title, const Html& content, const Html& beside = {})
 /// What stands in place of a list that is empty.
 Html nothing(const Html& words);
 Html error_box(const Error& error);
-/// 400, 500 or 503.
-int status_for(const Error& error);
 
 struct Property {
   std::string_view name;

@@ -25,10 +25,11 @@ Html cause_reach(const Finding& finding) {
   return badge(tone, markup("{} now", how_many(current, "node")));
 }
 
-Html cause_onset(const health::Onset& onset, EpochMillis now) {
+Html cause_onset(const health::Onset& onset, Finding::Kind kind, EpochMillis now) {
   Html words = link(report_url(onset.run.hash), relative_time(onset.run.time, now));
   if (onset.oldest_kept) words += " or earlier";
-  if (onset.code.version.empty()) return words;
+  // Drift does not come from the code.
+  if (onset.code.version.empty() || kind == Finding::Kind::Corrective) return words;
   words.add(", with code {}", code_version(onset.code));
   if (onset.code_before.version == onset.code.version) return words + faint(" (as in the run before)");
   return onset.code_before.version.empty() ? words
@@ -66,7 +67,7 @@ Html cause_card(const Visit& visit, const Finding& finding, const Url& scope, De
   const std::string message = is_secret_name(finding.property) ? std::string(kHidden) : secrets.text(finding.message);
   const Url own_page = scope.at("cause").choosing("id", finding.id);
   const Html location = file_and_line(finding.location.file, finding.location.line);
-  const Html onset = finding.onset ? cause_onset(*finding.onset, visit.now) : Html();
+  const Html onset = finding.onset ? cause_onset(*finding.onset, finding.kind, visit.now) : Html();
   Html card =
       markup("<header><h3>{}</h3>{}</header>", link(own_page, cause_title(finding, secrets)), cause_reach(finding));
   if (detail == Detail::Brief) {

@@ -110,7 +110,7 @@ Page failures_page(const Visit& visit) {
 
 Page cause_page(const Visit& visit) {
   const Url list = visit.url.at("failures").choosing("id", "");
-  const health::Scope scope = scope_in(visit);
+  const health::Scope scope = blaming_fields([&] { return scope_in(visit); });
   for (const size_t most : {kCausesOnPage, kMostCauses}) {
     const health::Findings found = kind_in(visit.url).find(visit.store, scope, most);
     const auto* finding = find_where(found.groups, [&](const auto& one) { return one.id == visit.url.get("id"); });

@@ -60,7 +60,7 @@ class NodeList {
     sort(visit.url.get("sort", "state"));
   }
 
-  /// For all nodes. A few nodes' facts are read sooner one node at a time.
+  /// It reads that fact of every node, so it is for sorting and for CSV, and not for one page of the table.
   Value fact_of(const FactPath& path, std::string_view node) {
     const std::string name = path.name();
     return path.within(find_or_make(facts_, name, [&] { return visit_.store.fact_by_node(name); }).get(node));
@@ -212,7 +212,9 @@ Page nodes_page(const Visit& visit) {
 }
 
 std::string nodes_csv(const Visit& visit) {
-  NodeList list(visit);
+  std::optional<NodeList> chosen;
+  blaming_fields([&] { chosen.emplace(visit); });
+  NodeList& list = *chosen;
   std::vector<std::string> names{"certname", "state", "report_timestamp", "environment"};
   for (const FactPath& path : list.columns) names.push_back(std::string(kFactSortPrefix) + path.text());
   std::string out;

@@ -2,7 +2,7 @@
 
 #include "console/page.h"
 
-// Each has a row in the table of console.cpp. They throw Error or NotFound.
+// Each has a row in the table of console.cpp. They throw Error, NotFound or BadFields.
 namespace bunraku::console {
 
 Page overview_page(const Visit& visit);

@@ -77,6 +77,15 @@ Html answer_panel(const Visit& visit, const std::string& text) {
                    (rows.empty() ? Html() : download_link(visit.url.at("query.csv"))));
 }
 
+Array all_rows(Store& store, std::string_view text) {
+  const GuardedQuery query(text);
+  const int64_t most = query.reads_catalogs() ? 1000 : 20'000;
+  Array rows = query.rows(store, 0, most + 1);
+  if (std::ssize(rows) <= most) return rows;
+  throw Error("query-too-large", "the console's CSV takes at most {} such rows", most)
+      .note("add a limit to the query, or use `bunraku query`");
+}
+
 }  // namespace
 
 Page query_page(const Visit& visit) {
@@ -94,13 +103,7 @@ Page query_page(const Visit& visit) {
 
 std::string query_csv(const Visit& visit) {
   const std::string text = visit.url.get("query");
-  const GuardedQuery query(text);
-  const int64_t most = query.reads_catalogs() ? 1000 : 20'000;
-  const Array rows = query.rows(visit.store, 0, most + 1);
-  if (std::ssize(rows) > most) {
-    throw Error("query-too-large", "the console's CSV takes at most {} such rows", most)
-        .note("add a limit to the query, or use `bunraku query`");
-  }
+  const Array rows = blaming_fields([&] { return all_rows(visit.store, text); });
   std::string out;
   if (rows.empty()) return out;
   const Array keys = rows.front().hash_or_empty().keys();

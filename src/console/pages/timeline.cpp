@@ -109,8 +109,8 @@ Page timeline_page(const Visit& visit) {
   const NodeFrame node(visit);
   const std::string until = visit.url.get("until");
   const auto history = visit.store.history();
-  std::vector<Run> runs =
-      history->runs({health::Period::parse("", until, visit.now), {{node.name()}}}, {}, kRunsOnPage + 1);
+  const health::Period period = blaming_fields([&] { return health::Period::parse("", until, visit.now); });
+  std::vector<Run> runs = history->runs({period, {{node.name()}}}, {}, kRunsOnPage + 1);
   if (runs.empty()) return node.page("node", panel("Timeline", nothing("The store has no report of this node.")));
   Html steps;
   if (!until.empty()) steps.add(R"(<a href="{}" rel="prev">← Latest</a>)", node.url("node").text());

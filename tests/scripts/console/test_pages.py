@@ -139,7 +139,7 @@ class Fleet(ConsoleTest):
             self.assertEqual(self.site.fetch("data/" + path)[0], 200)
 
     def test_what_is_unknown_says_where_to_look(self):
-        for page, fields, words in (("nods", {}, "did you mean 'nodes'"), ("node", {"name": "web1.example.con"}, f"did you mean '{WEB}'"),
+        for page, fields, words in (("failurs", {}, "did you mean 'failures'"), ("node", {"name": "web1.example.con"}, f"did you mean '{WEB}'"),
                                     ("report", {"hash": "0" * 40}, "report_ttl"), ("fact", {"path": "os.famly"}, "'os.family'"),
                                     ("fact", {"path": '"'}, "See all"), ("cause", {"id": "x"}, "14 days"),
                                     ("rollout", {"journal": "../../store.sqlite3"}, "See the rollouts"),

@@ -48,8 +48,8 @@ class Rollouts(ConsoleTest):
         self.assertEqual(self.states(), [["plan.yaml", "finished", "2 done"]])
 
     def test_journals_that_stopped_or_are_damaged(self):
-        records = [{"is": "node", "stage": 1, "node": "b", "state": "not_ready"}, {"is": "repeat", "stage": 1},
-                   {"is": "node", "stage": 9, "node": "a", "state": "done"}, {"is": "node", "stage": 1, "node": "c"}]
+        records = [{"is": "node", "stage": 9, "node": "a", "state": "done"}, {"is": "node", "stage": 1, "node": "c"},
+                   {"is": "node", "stage": 1, "node": "b", "state": "not_ready"}, {"is": "repeat", "stage": 1}]
         path = self.site.write_journal("old.yaml-0.journal", {"": ["a", "b"]}, records)
         cut_short = write(path, path.read_text() + '{"is": "rea').read_text()
         write(path.with_name("bad.yaml-0.journal"), "nonsense\n")
