@@ -30,7 +30,7 @@ Html runs_row(const std::vector<health::RunCounts>& counts, size_t position, Epo
     const int64_t count = counts[i].by_state[position];
     if (count == 0) continue;
     const double height = visible_share(count, peak, 0.08);
-    const Url url("nodes", {{"state", std::string(state)},
+    const Url url("nodes", {{"status", std::string(state)},
                             {"since", iso_time(counts[i].start)},
                             {"until", iso_time(counts[i].start + step)}});
     columns.add(

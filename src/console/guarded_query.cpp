@@ -48,9 +48,7 @@ bool uses_telling_field(const pql::Query& query) {
 }
 
 void leave_out(pql::Query& query, pql::Condition unwanted) {
-  pql::Condition both{.operands = {{.test = Test::Not, .operands = {std::move(unwanted)}}}};
-  if (query.filter) both.operands.insert(both.operands.begin(), std::move(*query.filter));
-  query.filter = std::move(both);
+  pql::require(query, {.test = Test::Not, .operands = {std::move(unwanted)}});
 }
 
 pql::Condition field_test(std::string_view field, Test test, std::string_view value = "") {

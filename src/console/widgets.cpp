@@ -1,8 +1,10 @@
 #include "console/widgets.h"
 
+#include "console/secrets.h"
 #include "store/health/period.h"
 #include "support/number_text.h"
 #include "support/text.h"
+#include "value/json.h"
 
 namespace bunraku::console {
 namespace {
@@ -38,6 +40,13 @@ Html long_text(std::string_view text) {
   return markup(
       R"(<details class="long"><summary><code class="text">{}</code></summary><code class="text">{}</code></details>)",
       text.substr(0, fold), clipped(without_prefix(text.substr(fold), "\n"), kLongest));
+}
+
+Html value_text(const Value& value) {
+  constexpr size_t kLongestLine = 100;
+  if (value == kHidden) return faint(kHidden);
+  const std::string text = value_words(value);
+  return long_text(value.is_container() && text.size() > kLongestLine ? to_pretty_json(value) : text);
 }
 
 Html file_and_line(std::string_view file, int64_t line) {
@@ -98,13 +107,12 @@ Html tabs(std::string_view label, const std::vector<Choice>& choices) { return c
 
 Html chips(std::string_view label, const std::vector<Choice>& choices) { return choice_links("chips", label, choices); }
 
-Html hidden_fields(const Url& url, std::initializer_list<std::string_view> shown) {
+Html hidden_fields(const Url& url) {
+  // Never any name at all, since a form's input hides the form's own member of that name from the script.
   Html inputs;
-  for (const auto& [name, value] : url.fields()) {
-    if (name != "page" && !contains(shown, name))
-      inputs.add(R"(<input type="hidden" name="{}" value="{}">)", name, value);
-  }
-  return markup("<span hidden>{}</span>", inputs);
+  for (const std::string_view name : {"name", "path", "type", "kind", "sort"})
+    inputs.add(R"(<input type="hidden" name="{}" value="{}">)", name, url.get(name));
+  return inputs;
 }
 
 Html search_field(const Url& url, std::string_view label) {
@@ -115,7 +123,7 @@ Html search_field(const Url& url, std::string_view label) {
 
 Html search_form(const Url& url, std::string_view label) {
   return markup(R"(<form class="fields" role="search" action="{}">{}{}</form>)", Url(url.page()).text(),
-                search_field(url, label), hidden_fields(url, {"q"}));
+                search_field(url, label), hidden_fields(url));
 }
 
 void Table::add(std::string_view key, const std::vector<Html>& cells) {

@@ -17,6 +17,8 @@ Html code(std::string_view text);
 Html faint(const Html& content);
 /// Text of any length, in the type of code. What is long is folded, and what is very long is cut.
 Html long_text(std::string_view text);
+/// Plain data as `long_text`. `kHidden` is set apart from a real value.
+Html value_text(const Value& value);
 /// "site.pp:12", with the path from the environment's directory. Empty without a file.
 Html file_and_line(std::string_view file, int64_t line);
 /// "5 minutes ago", with the exact time on hovering.
@@ -51,8 +53,8 @@ Html tabs(std::string_view label, const std::vector<Choice>& choices);
 /// Links that narrow a list.
 Html chips(std::string_view label, const std::vector<Choice>& choices);
 
-/// The fields of `url`, for a form that is to keep them. The page number and those `shown` in the form are left out.
-Html hidden_fields(const Url& url, std::initializer_list<std::string_view> shown);
+/// For a form that narrows a page: the fields of `url` that say what the page is of, and its order.
+Html hidden_fields(const Url& url);
 /// The field `q`, which narrows the page as it is typed.
 Html search_field(const Url& url, std::string_view label);
 Html search_form(const Url& url, std::string_view label);
@@ -69,6 +71,7 @@ class Table {
   Table(std::string_view label, std::vector<Column> columns) : label_(label), columns_(std::move(columns)) {}
   /// A refresh knows a row by its `key`, which is sent and so must hold no secret.
   void add(std::string_view key, const std::vector<Html>& cells);
+  bool empty() const { return rows_.empty(); }
   /// Without rows, it is `nothing(if_empty)`.
   Html html(const Html& if_empty = "Nothing matches.") const;
 

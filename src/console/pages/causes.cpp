@@ -68,11 +68,16 @@ Html cause_card(const Visit& visit, const Finding& finding, const Url& scope, De
   const Url own_page = scope.at("cause").choosing("id", finding.id);
   const Html location = file_and_line(finding.location.file, finding.location.line);
   const Html onset = finding.onset ? cause_onset(*finding.onset, finding.kind, visit.now) : Html();
-  Html card =
-      markup("<header><h3>{}</h3>{}</header>", link(own_page, cause_title(finding, secrets)), cause_reach(finding));
-  if (detail == Detail::Brief) {
-    card.add(R"(<p><code class="text">{}</code></p><p class="about">{}{}</p>)", clipped(message, kBriefMessage),
-             location, onset.empty() ? onset : markup("<span>Began {}</span>", onset));
+  const bool of_one_node = detail == Detail::OfOneNode;
+  Html card = markup("<header><h3>{}</h3>{}</header>",
+                     link(of_one_node ? report_url(finding.example.hash) : own_page, cause_title(finding, secrets)),
+                     of_one_node ? Html() : cause_reach(finding));
+  if (detail != Detail::Whole) {
+    // The further lines of a compile's error only say what was being evaluated.
+    const size_t end = finding.kind == Finding::Kind::Compile ? message.find('\n') : std::string::npos;
+    card.add(R"(<p><code class="text">{}</code></p><p class="about">{}{}</p>)",
+             clipped(message.substr(0, end), kBriefMessage), location,
+             onset.empty() ? onset : markup("<span>Began {}</span>", onset));
   } else {
     const Html in_class = finding.containing_class.empty() ? Html() : markup(" in {}", code(finding.containing_class));
     card.add(R"(<div class="message">{}</div>)", long_text(message));

@@ -56,10 +56,10 @@ Html failures_top(const Url& url, const Html& about) {
       selector_field(url, "fact", "Fact", "os.family=Debian") +
       selector_field(url, "environment", "Environment", "production") +
       selector_field(url, "since", "Since", "12h", false) + selector_field(url, "until", "Until", "22:00", false);
-  const Html kept = hidden_fields(url, {"q", "class", "fact", "environment", "since", "until"});
+
   return heading(kind_in(url).title, about, chips("Period", vector_of<Choice>(kPeriods, as_period))) +
          tabs("Kind", vector_of<Choice>(kFindingKinds, as_tab)) +
-         selector_form(url, kept, fields, !selection_in(url).empty() || !url.get("until").empty());
+         selector_form(url, hidden_fields(url), fields, !selection_in(url).empty() || !url.get("until").empty());
 }
 
 Html findings_summary(const health::Findings& found) {

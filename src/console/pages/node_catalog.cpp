@@ -28,8 +28,7 @@ Html parameter_table(const ShownResource& resource, const Secrets& secrets, cons
   Table table("Parameters", {{"Parameter", "path"}, {"Value"}, {"Source", "tight"}});
   for (const std::string& name : names) {
     const Value value = secrets.stored_parameter(name, parameters.get(name), resource.row.get("tags"));
-    table.add(name, {code(name), value == kHidden ? faint(kHidden) : long_text(value_words(value)),
-                     link(why.with("parameter", name), "Why?")});
+    table.add(name, {code(name), value_text(value), link(why.with("parameter", name), "Why?")});
   }
   const Html list = table.html("It has no parameters.");
   return omitted > 0 ? list + nothing(markup("And {} more.", omitted)) : list;

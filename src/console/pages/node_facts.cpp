@@ -18,7 +18,7 @@ Page node_facts_page(const Visit& visit) {
   Table table("Facts", {{"Fact", "path"}, {"Value"}});
   for (const FactLeaf& leaf : paging.of(leaves)) {
     const std::string path = leaf.path.text();
-    table.add(path, {link(fact_url(path), path), long_text(value_words(leaf.value))});
+    table.add(path, {link(fact_url(path), path), value_text(leaf.value)});
   }
   return node.page("node/facts",
                    search_form(visit.url, "Search names and values") +

@@ -57,7 +57,7 @@ class NodeList {
     if (columns.size() > kMostFactColumns)
       throw Error("console-columns", "the list takes at most {} facts as columns", kMostFactColumns);
     choose();
-    sort(visit.url.get("sort", "state"));
+    sort(visit.url.get("sort", "status"));
   }
 
   /// It reads that fact of every node, so it is for sorting and for CSV, and not for one page of the table.
@@ -78,7 +78,7 @@ class NodeList {
     known_.read_statuses();
     const std::vector<std::string> names = known_.select(selection_in(url));
     NodeSelection by_runs;
-    by_runs.states = url.all("state");
+    by_runs.states = url.all("status");
     by_runs.since = url.get("since");
     by_runs.until = url.get("until");
     const std::vector<std::string> in_state = by_runs.empty() ? names : known_.select(by_runs);
@@ -119,7 +119,7 @@ class NodeList {
 };
 
 Table::Column sortable_column(const Url& url, const Html& words, const std::string& key, std::string_view style) {
-  const std::string order = url.get("sort", "state");
+  const std::string order = url.get("sort", "status");
   return {link(url.choosing("sort", order == key ? "-" + key : key), words), style,
           order == key         ? "ascending"
           : order == "-" + key ? "descending"
@@ -135,7 +135,7 @@ Html state_cell(const ListedNode& node) {
 Html nodes_table(const Visit& visit, const NodeList& list, std::span<const ListedNode> nodes) {
   const Url& url = visit.url;
   std::vector<Table::Column> columns{sortable_column(url, "Node", "name", "name"),
-                                     sortable_column(url, "State", "state", "tight"),
+                                     sortable_column(url, "Status", "status", "tight"),
                                      sortable_column(url, "Last report", "report", "tight"),
                                      sortable_column(url, "Environment", "environment", "wide")};
   for (const FactPath& path : list.columns)
@@ -161,31 +161,31 @@ Html nodes_table(const Visit& visit, const NodeList& list, std::span<const Liste
 Html state_chips(const Url& url, const NodeList& list) {
   const Url present = url.with("since", "").with("until", "");
   const auto chip = [&](const Html& words, int64_t count, std::string_view state) {
-    return Choice{markup("{} <b>{}</b>", words, with_commas(count)), present.choosing("state", state),
-                  present.fields() == url.fields() && url.get("state") == state};
+    return Choice{markup("{} <b>{}</b>", words, with_commas(count)), present.choosing("status", state),
+                  present.fields() == url.fields() && url.get("status") == state};
   };
   std::vector<Choice> choices{chip("all", list.of_any_state, "")};
   for (size_t i = 0; i < list.by_state.size(); ++i) {
     const std::string_view state = health::kNodeStates[i];
-    if (list.by_state[i] > 0 || url.get("state") == state)
+    if (list.by_state[i] > 0 || url.get("status") == state)
       choices.push_back(chip(badge(state), list.by_state[i], state));
   }
-  return chips("State", choices);
+  return chips("Status", choices);
 }
 
 Html nodes_form(const Url& url) {
   const Html fields = selector_field(url, "class", "Class", "role::web") +
                       selector_field(url, "fact", "Fact", "os.family=Debian") +
                       selector_field(url, "environment", "Environment", "production") +
-                      selector_field(url, "state", "State", "failed,cached", false) +
+                      selector_field(url, "status", "Status", "failed,cached", false) +
                       selector_field(url, "since", "In a run since", "12h", false) +
                       selector_field(url, "until", "Until", "22:00", false) +
                       selector_field(url, "columns", "Facts as columns", "os.name, networking.ip", false);
   const auto is_folded = [](const auto& field) {
-    return !contains(std::array{"q", "state", "sort", "page"}, field.first);
+    return !contains(std::array{"q", "status", "sort", "page"}, field.first);
   };
-  const Html kept = hidden_fields(url, {"q", "class", "fact", "environment", "state", "since", "until", "columns"});
-  return selector_form(url, search_field(url, "Search by name, or with a glob") + kept, fields,
+
+  return selector_form(url, search_field(url, "Search by name, or with a glob") + hidden_fields(url), fields,
                        std::ranges::any_of(url.fields(), is_folded));
 }
 
@@ -204,7 +204,7 @@ Page nodes_page(const Visit& visit) {
   const bool of_period = !url.get("since").empty() || !url.get("until").empty();
   Html body = heading("Nodes",
                       markup("{}{}", how_many(list->nodes.size(), "node"),
-                             of_period ? " with such a run in that period; the states shown are those of now" : ""),
+                             of_period ? " with such a run in that period; the statuses shown are those of now" : ""),
                       download_link(url.at("nodes.csv")));
   body.add(R"({}{}<section class="panel" aria-label="Nodes">{}{}</section>)", nodes_form(url), state_chips(url, *list),
            nodes_table(visit, *list, paging.of(list->nodes)), paging.links());
@@ -215,7 +215,7 @@ std::string nodes_csv(const Visit& visit) {
   std::optional<NodeList> chosen;
   blaming_fields([&] { chosen.emplace(visit); });
   NodeList& list = *chosen;
-  std::vector<std::string> names{"certname", "state", "report_timestamp", "environment"};
+  std::vector<std::string> names{"certname", "status", "report_timestamp", "environment"};
   for (const FactPath& path : list.columns) names.push_back(std::string(kFactSortPrefix) + path.text());
   std::string out;
   append_csv_row(out, Value::strings(names).as_array());

@@ -46,10 +46,10 @@ Html state_tiles(const Census& census) {
   for (const std::string_view state : health::kNodeStates) {
     if (state == "unreported" && census.of(state) == 0) continue;
     tiles.add(R"(<li data-key="{}"><a class="{} {}" href="{}">{}<b>{}</b><small>{}</small></a></li>)", state, state,
-              census.of(state) == 0 ? "none" : "some", nodes_url("state", state).text(), badge(state),
+              census.of(state) == 0 ? "none" : "some", nodes_url("status", state).text(), badge(state),
               with_commas(census.of(state)), meaning_of(state));
   }
-  return markup(R"(<ul class="tiles" aria-label="Nodes by state">{}</ul>)", tiles);
+  return markup(R"(<ul class="tiles" aria-label="Nodes by status">{}</ul>)", tiles);
 }
 
 Html verdict(const Census& census) {
@@ -89,7 +89,7 @@ Html silent_panel(std::vector<const NodeStatus*> silent, EpochMillis now) {
                            node->last_run().empty() ? Html() : badge(node->last_run())});
   }
   return panel("Latest to fall silent", table.html(),
-               link(nodes_url("state", "silent"), how_many(silent.size(), "node")));
+               link(nodes_url("status", "silent"), how_many(silent.size(), "node")));
 }
 
 Html environments_panel(const std::map<std::string_view, Census>& by_name) {
@@ -98,7 +98,7 @@ Html environments_panel(const std::map<std::string_view, Census>& by_name) {
   std::ranges::stable_sort(largest, std::greater(), [](const auto& one) { return one.second.total; });
   largest.resize(std::min(largest.size(), kMostListed));
   Table table("Environments",
-              {{"Environment"}, {"States", "wide share"}, {"Need attention", "number"}, {"Nodes", "number"}});
+              {{"Environment"}, {"Statuses", "wide share"}, {"Need attention", "number"}, {"Nodes", "number"}});
   for (const auto& [name, census] : largest) {
     table.add(name, {link(nodes_url("environment", name), name), census.bar(), with_commas(census.troubled()),
                      with_commas(census.total)});
@@ -123,8 +123,8 @@ Page overview_page(const Visit& visit) {
     if (state == "silent") silent.push_back(&node);
   }
   Html body = heading(verdict(census)) + census.bar() + state_tiles(census);
-  body.add(R"(<div class="columns"><div>{}</div><div>{}{}{}</div></div>)", leading_causes(visit), runs_panel(visit),
-           silent_panel(std::move(silent), visit.now), environments_panel(by_environment));
+  body.add(R"(<div class="columns"><div>{}</div><div>{}{}{}{}</div></div>)", leading_causes(visit), runs_panel(visit),
+           unfinished_rollouts(visit), silent_panel(std::move(silent), visit.now), environments_panel(by_environment));
   return {"Overview", body};
 }
 

@@ -23,6 +23,9 @@ Page rollouts_page(const Visit& visit);
 Page rollout_page(const Visit& visit);
 Page query_page(const Visit& visit);
 
+/// For the overview. Empty if no rollout of the last day is unfinished.
+Html unfinished_rollouts(const Visit& visit);
+
 std::string nodes_csv(const Visit& visit);
 std::string query_csv(const Visit& visit);
 

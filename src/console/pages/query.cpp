@@ -4,9 +4,8 @@
 #include "console/guarded_query.h"
 #include "console/pages/fleet.h"
 #include "console/pages/pages.h"
-#include "console/secrets.h"
+#include "support/ranges.h"
 #include "support/text.h"
-#include "value/json.h"
 
 namespace bunraku::console {
 namespace {
@@ -24,7 +23,7 @@ constexpr std::pair<std::string_view, std::string_view> kExampleQueries[] = {
 Html query_form(const std::string& text) {
   // A browser drops a line end that comes straight after the tag.
   return markup(R"(<form class="query" action="/console/query">
-<textarea id="search" name="query" rows="5" aria-label="Query" spellcheck="false" autocapitalize="off" placeholder="{}">
+<textarea id="search" name="query" rows="4" aria-label="Query" spellcheck="false" autocapitalize="off" placeholder="{}">
 {}</textarea><p class="fields"><button class="primary">Run</button><span class="faint wide"><kbd>Ctrl</kbd> <kbd>Enter</kbd></span></p></form>)",
                 "nodes[certname] { certname ~ \"^web\" }", text);
 }
@@ -37,13 +36,12 @@ Html example_queries() {
 }
 
 Html answer_cell(const Value& key, const Value& value) {
-  constexpr size_t kLongestUnfolded = 80;
+  constexpr size_t kBriefHash = 10;
   if (value.is_undef()) return faint("null");
-  if (value == kHidden) return faint(kHidden);
-  const std::string text = value_words(value);
+  const std::string text = value.string_or();
   if (key == "certname") return link(node_url(text), text);
-  if (key == "report" || key == "latest_report_hash") return link(report_url(text), code(clipped(text, 10)));
-  return long_text(value.is_container() && text.size() > kLongestUnfolded ? to_pretty_json(value) : text);
+  if (key == "report" || key == "latest_report_hash") return link(report_url(text), code(clipped(text, kBriefHash)));
+  return value_text(value);
 }
 
 Html answer_table(std::span<const Value> rows) {

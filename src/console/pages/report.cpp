@@ -75,7 +75,7 @@ Html events_panel(const Visit& visit, const Value& report, const Secrets& secret
     items.add(R"(<li>{}<div><p>{} {}</p>{}<p class="about">{}{}</p></div></li>)", event_badge(stored),
               markup("<b>{}</b>", code(clipped(reference, kLongestField))),
               faint(clipped(stored.get("property").string_or(), kLongestField)), event_words(event), place_of(stored),
-              link(why, "Why?"));
+              link(why, "Where does it come from?"));
   }
   const Html list = items.empty() ? nothing("No resource changed, failed or was skipped.")
                                   : markup(R"(<ul class="entries">{}</ul>)", items);
@@ -127,6 +127,7 @@ Hash metrics_of(const Value& report, std::string_view category) {
 
 Html time_panel(const Value& report) {
   constexpr size_t kMostTypes = 10;
+  constexpr double kShortestSeconds = 0.001;
   Hash times = metrics_of(report, "time");
   const auto as_bar = [](std::string_view name, double seconds) {
     return Bar{std::string(name), clipped(name, kLongestField), seconds, duration_words(seconds)};
@@ -138,7 +139,7 @@ Html time_panel(const Value& report) {
   }
   std::vector<Bar> types;
   for (const auto& [name, seconds] : times) {
-    if (name != "total" && name != "transaction_evaluation")
+    if (name != "total" && name != "transaction_evaluation" && seconds.as_number() >= kShortestSeconds)
       types.push_back(as_bar(capitalize_segments(name.as_string()), seconds.as_number()));
   }
   std::ranges::stable_sort(types, std::greater(), &Bar::size);

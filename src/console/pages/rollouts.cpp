@@ -5,6 +5,7 @@
 #include "console/widgets.h"
 #include "rollout/journal.h"
 #include "rollout/journal_summary.h"
+#include "store/health/period.h"
 #include "support/directories.h"
 #include "support/text.h"
 
@@ -71,14 +72,17 @@ std::string_view plan_of(std::string_view journal) {
   return journal.substr(0, journal.rfind('-'));
 }
 
+Html rollout_link(const std::string& journal) { return link(Url("rollout", {{"journal", journal}}), plan_of(journal)); }
+
 /// The last written first.
-std::vector<std::string> journal_names(const std::string& directory) {
+std::vector<std::string> journal_names(const std::string& directory, EpochMillis since = 0) {
   std::vector<std::pair<EpochMillis, std::string>> found;
   for (const std::string& name : list_directory(directory)) {
     const std::string path = join_path(directory, name);
     if (name.ends_with(kJournalSuffix) && is_file(path))
       found.emplace_back(epoch_millis(entry_status(path).st_mtim), name);
   }
+  std::erase_if(found, [&](const auto& one) { return one.first < since; });
   std::ranges::sort(found, std::greater());
   return strings_of(found, [](const auto& one) { return one.second; });
 }
@@ -125,6 +129,24 @@ Html stage_cards(const Url& url, const JournalSummary& journal, size_t current, 
 
 }  // namespace
 
+Html unfinished_rollouts(const Visit& visit) {
+  constexpr size_t kMostRead = 3;
+  const std::string directory = rollout::Journal::default_directory(visit.settings);
+  Table table("Unfinished rollouts",
+              {{"Plan"}, {"State", "tight"}, {"Progress", "wide share"}, {"Last step", "tight"}});
+  // The list of rollouts says what cannot be read.
+  succeeds([&] {
+    const std::vector<std::string> names = journal_names(directory, visit.now - health::kDay);
+    for (const std::string& name : std::span(names).first(std::min(names.size(), kMostRead))) {
+      const JournalSummary journal = JournalSummary::read(join_path(directory, name));
+      if (journal.finished()) continue;
+      table.add(name, {rollout_link(name), rollout_badge(journal), progress_of(journal).bar(),
+                       relative_time(journal.updated, visit.now)});
+    }
+  });
+  return table.empty() ? Html() : panel("Unfinished rollouts", table.html(), link(Url("rollouts"), "All rollouts"));
+}
+
 Page rollouts_page(const Visit& visit) {
   constexpr size_t kRolloutsOnPage = 10;
   const std::string directory = rollout::Journal::default_directory(visit.settings);
@@ -143,8 +165,8 @@ Page rollouts_page(const Visit& visit) {
     try {
       const JournalSummary journal = JournalSummary::read(join_path(directory, name));
       const Progress progress = progress_of(journal);
-      table.add(name, {link(Url("rollout", {{"journal", name}}), plan_of(name)), rollout_badge(journal), progress.bar(),
-                       progress.words(), relative_time(journal.updated, visit.now)});
+      table.add(name, {rollout_link(name), rollout_badge(journal), progress.bar(), progress.words(),
+                       relative_time(journal.updated, visit.now)});
       if (journal.running) page.refresh_seconds = kLiveSeconds;
     } catch (const Error& error) {
       table.add(name, {plan_of(name), badge("warning", "unreadable"), {}, error.message(), {}});

@@ -94,10 +94,8 @@ Html present_causes(const Visit& visit, const Run& latest) {
   constexpr size_t kMostCauses = 3;
   if (!health::is_trouble(latest.state)) return {};
   const health::Findings found = health::find_failures(visit.store, {{latest.time}, {{latest.node}}}, kMostCauses);
-  // So that a cause's own page finds it, however long the node has been silent.
-  const Url scope = Url("").with("since", latest.time < visit.now - health::kDay ? iso_time(latest.time) : "");
   Html cards;
-  for (const health::Finding& finding : found.groups) cards += cause_card(visit, finding, scope, Detail::Brief);
+  for (const health::Finding& finding : found.groups) cards += cause_card(visit, finding, visit.url, Detail::OfOneNode);
   const Html more =
       link(report_url(latest.hash), found.omitted > 0 ? markup("{} more in the report", found.omitted) : "The report");
   return cards.empty() ? cards : panel("What went wrong in the last run", cards, more);

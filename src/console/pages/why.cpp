@@ -81,9 +81,7 @@ class WhyView {
     return contains(hidden_, name) ? Value::string(kHidden) : secrets_.parameter(name, value);
   }
 
-  static Html value_html(const Value& value) {
-    return value == kHidden ? faint(kHidden) : long_text(value.is_undef() ? "undef" : value_words(value));
-  }
+  static Html value_html(const Value& value) { return value.is_undef() ? faint("undef") : value_text(value); }
 
   Html parameter(const Value& attribute) const {
     const std::string name = attribute.get("name").string_or();

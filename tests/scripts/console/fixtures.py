@@ -21,8 +21,16 @@ WEB, DB = "web1.example.com", "db1.example.com"
 FILLERS = [f"app{number:03}.example.com" for number in range(120)]
 HOUR = 3600
 
-SECRETS = {"user": "hunter2-hash", "file": "tOp-s3cret-line", "named": "by-its-name", "nested": "deep-down-9",
-           "export": "from-eyaml-77", "title": "titled-secret", "unwrapped": "was-sensitive", "event": "old-db-hash"}
+SECRETS = {
+    "user": "hunter2-hash",
+    "file": "tOp-s3cret-line",
+    "named": "by-its-name",
+    "nested": "deep-down-9",
+    "export": "from-eyaml-77",
+    "title": "titled-secret",
+    "unwrapped": "was-sensitive",
+    "event": "old-db-hash",
+}
 
 MANIFEST = """
 class base (String $motd = 'welcome') {
@@ -43,25 +51,56 @@ notify { $facts['note']: message => $facts['note'] }
 
 def event(reference, status="success", message="changed", name="ensure", **more):
     kind, title = reference[:-1].split("[", 1)
-    return {"resource_type": kind, "title": title, "file": "/code/environments/production/manifests/site.pp", "line": 7,
-            "containment_path": ["Stage[main]", "Base", reference],
-            "events": [{"status": status, "property": name, "message": message, "previous_value": "a",
-                        "desired_value": "b", **more}]}
+    return {
+        "resource_type": kind,
+        "title": title,
+        "file": "/code/environments/production/manifests/site.pp",
+        "line": 7,
+        "containment_path": ["Stage[main]", "Base", reference],
+        "events": [
+            {
+                "status": status,
+                "property": name,
+                "message": message,
+                "previous_value": "a",
+                "desired_value": "b",
+                **more,
+            }
+        ],
+    }
 
 
 def report(node, when, status="unchanged", events=(), logs=(), **more):
-    times = [["total", "Total", 4.5], ["config_retrieval", "", 1.25], ["catalog_application", "", 3.0],
-             ["exec", "Exec", 2.5], ["file", "File", 0.04], [MARKUP, "", 0.01]]
-    return {"host": node, "time": datetime.fromtimestamp(when, timezone.utc).isoformat(), "status": status,
-            "environment": "production", "report_format": 12, "configuration_version": str(int(when)),
-            "resource_statuses": {str(number): status for number, status in enumerate(events)},
-            "logs": [{"level": level, "source": source, "message": message} for level, source, message in logs],
-            "metrics": {"time": {"name": "time", "values": times}}, **more}
+    times = [
+        ["total", "Total", 4.5],
+        ["config_retrieval", "", 1.25],
+        ["catalog_application", "", 3.0],
+        ["exec", "Exec", 2.5],
+        ["file", "File", 0.04],
+        [MARKUP, "", 0.01],
+    ]
+    return {
+        "host": node,
+        "time": datetime.fromtimestamp(when, timezone.utc).isoformat(),
+        "status": status,
+        "environment": "production",
+        "report_format": 12,
+        "configuration_version": str(int(when)),
+        "resource_statuses": {str(number): status for number, status in enumerate(events)},
+        "logs": [{"level": level, "source": source, "message": message} for level, source, message in logs],
+        "metrics": {"time": {"name": "time", "values": times}},
+        **more,
+    }
 
 
 def facts(node, role, family, cores, note="plain"):
-    values = {"role": role, "note": note, "processors": {"count": cores}, "owners": ["ann", role],
-              "os": {"name": family, "family": family, "release": {"major": "12", "full": "12.5"}}}
+    values = {
+        "role": role,
+        "note": note,
+        "processors": {"count": cores},
+        "owners": ["ann", role],
+        "os": {"name": family, "family": family, "release": {"major": "12", "full": "12.5"}},
+    }
     return {"name": node, "environment": "production", "values": values}
 
 
@@ -74,7 +113,14 @@ class Site:
 
     def __init__(self):
         self.home = scratch_directory()
-        self.settings = ["--confdir", self.home / "conf", "--vardir", self.home / "var", "--codedir", self.home / "code"]
+        self.settings = [
+            "--confdir",
+            self.home / "conf",
+            "--vardir",
+            self.home / "var",
+            "--codedir",
+            self.home / "code",
+        ]
         self.code = self.home / "code/environments/production"
         self.now = time.time()
 
@@ -98,7 +144,9 @@ class Site:
 
     def fetch(self, path, token=True):
         """The status, the headers and the body."""
-        request = urllib.request.Request(self.root + path, headers={"Authorization": f"Bearer {self.token}"} if token else {})
+        request = urllib.request.Request(
+            self.root + path, headers={"Authorization": f"Bearer {self.token}"} if token else {}
+        )
         try:
             reply = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=TIMEOUT)
         except urllib.error.HTTPError as error:
@@ -112,8 +160,14 @@ class Site:
         write(self.code / "data/common.yaml", "base::motd: from-hiera\n")
         hostile = facts(HOSTILE, MARKUP, "=1+1", 1, MARKUP + STEERING)
         hostile["values"][MARKUP.replace("'", "")] = {"a.b": STEERING, "glob": "x*"}
-        self.load([facts(WEB, "web", "Debian", 16), facts(DB, "db", "RedHat", 4), hostile,
-                   *(facts(node, "app", "Debian", 2) for node in FILLERS)])
+        self.load(
+            [
+                facts(WEB, "web", "Debian", 16),
+                facts(DB, "db", "RedHat", 4),
+                hostile,
+                *(facts(node, "app", "Debian", 2) for node in FILLERS),
+            ]
+        )
         self.load([self.catalog_of(WEB, WEB), self.catalog_of(DB, DB), self.catalog_of(WEB, HOSTILE)])
         self.load_runs(30 * HOUR, {FILLERS[0]: {}})
         for age in range(6, 1, -1):
@@ -124,54 +178,97 @@ class Site:
     def catalog_of(self, like, node):
         catalog = json.loads(self.bunraku("compile", like, "--log_level", "err")) | {"name": node}
         if node == DB:
-            catalog["resources"].append({
-                "type": "Host", "title": SECRETS["title"], "exported": True, "tags": ["decrypted:comment", "decrypted:title"],
-                "parameters": {"comment": SECRETS["export"], "ip": "10.0.0.9"}})
+            catalog["resources"].append(
+                {
+                    "type": "Host",
+                    "title": SECRETS["title"],
+                    "exported": True,
+                    "tags": ["decrypted:comment", "decrypted:title"],
+                    "parameters": {"comment": SECRETS["export"], "ip": "10.0.0.9"},
+                }
+            )
         if node == HOSTILE:
             catalog["environment"] = MARKUP
             catalog["resources"] += [
-                {"type": "Exec", "title": MARKUP + STEERING, "file": MARKUP, "line": 1, "parameters": {"command": MARKUP}},
-                {"type": "Class", "title": "Odd<b>"}]
+                {
+                    "type": "Exec",
+                    "title": MARKUP + STEERING,
+                    "file": MARKUP,
+                    "line": 1,
+                    "parameters": {"command": MARKUP},
+                },
+                {"type": "Class", "title": "Odd<b>"},
+            ]
         return catalog
 
     def latest_runs(self):
         def broken(node):
-            return {"status": "failed", "events": [event("Service[nginx]", "failure", f"nginx did not start on {node}")]}
+            return {
+                "status": "failed",
+                "events": [event("Service[nginx]", "failure", f"nginx did not start on {node}")],
+            }
 
         login = f"/bin/login --with {SECRETS['named']} returned 1"
         rehash = f"changed {SECRETS['event']} to another"
         return {
             **{node: {} for node in FILLERS[1:]},
             **{node: broken(node) for node in [WEB, *FILLERS[1:8]]},
-            FILLERS[8]: {"cached_catalog_status": "on_failure",
-                         "logs": [("err", "Puppet", "Could not retrieve catalog from remote server: Error 500 on SERVER: "
-                                   "Server Error: Unknown variable: 'port' (file: /code/cache.pp, line: 4, column: 2)")]},
-            FILLERS[9]: {"status": "changed", "corrective_change": True,
-                         "events": [event("File[/etc/hosts]", corrective_change=True)]},
+            FILLERS[8]: {
+                "cached_catalog_status": "on_failure",
+                "logs": [
+                    (
+                        "err",
+                        "Puppet",
+                        "Could not retrieve catalog from remote server: Error 500 on SERVER: "
+                        "Server Error: Unknown variable: 'port' (file: /code/cache.pp, line: 4, column: 2)",
+                    )
+                ],
+            },
+            FILLERS[9]: {
+                "status": "changed",
+                "corrective_change": True,
+                "events": [event("File[/etc/hosts]", corrective_change=True)],
+            },
             FILLERS[10]: {"status": "changed", "events": [event("File[/etc/hosts]")]},
             FILLERS[11]: {"noop": True, "noop_pending": True, "events": [event("File[/etc/hosts]", "noop")]},
-            DB: {"status": "failed",
-                 "events": [event(f"Exec[login {SECRETS['user']}]", "failure", login, "returns"),
-                            event("Mysql_user[shop]", "failure", rehash, "password_hash", previous_value=SECRETS["event"])],
-                 "logs": [("err", f"/Stage[main]/Vault/Exec[login {SECRETS['user']}]/returns", login),
-                          ("err", "/Stage[main]/Vault/Mysql_user[shop]/password_hash", rehash),
-                          ("notice", "Puppet", "Applied catalog")]},
-            HOSTILE: {"status": "failed", "environment": MARKUP, "configuration_version": MARKUP,
-                      "events": [event(f"Exec[{MARKUP}{STEERING}]", "failure", MARKUP + STEERING, MARKUP)],
-                      "logs": [("err", MARKUP, MARKUP + STEERING), (MARKUP, "Puppet", "long\n" * 100)]},
+            DB: {
+                "status": "failed",
+                "events": [
+                    event(f"Exec[login {SECRETS['user']}]", "failure", login, "returns"),
+                    event("Mysql_user[shop]", "failure", rehash, "password_hash", previous_value=SECRETS["event"]),
+                ],
+                "logs": [
+                    ("err", f"/Stage[main]/Vault/Exec[login {SECRETS['user']}]/returns", login),
+                    ("err", "/Stage[main]/Vault/Mysql_user[shop]/password_hash", rehash),
+                    ("notice", "Puppet", "Applied catalog"),
+                ],
+            },
+            HOSTILE: {
+                "status": "failed",
+                "environment": MARKUP,
+                "configuration_version": MARKUP,
+                "events": [event(f"Exec[{MARKUP}{STEERING}]", "failure", MARKUP + STEERING, MARKUP)],
+                "logs": [("err", MARKUP, MARKUP + STEERING), (MARKUP, "Puppet", "long\n" * 100)],
+            },
         }
 
     def write_inventory(self):
-        for name, text in {"classes/role/web.yml": "classes: [common, 'os.${facts:os:family}']\napplications: [nginx]\n",
-                           "classes/common.yml": "applications: [base]\nparameters: {word: inventory-secret}\n",
-                           "classes/<i>.yml": "classes: [loop]\n", "classes/loop.yml": "classes: [loop]\n",
-                           "classes/broken.yml": "classes: {", "nodes/new.example.com.yml": "classes: [common]\n"}.items():
+        for name, text in {
+            "classes/role/web.yml": "classes: [common, 'os.${facts:os:family}']\napplications: [nginx]\n",
+            "classes/common.yml": "applications: [base]\nparameters: {word: inventory-secret}\n",
+            "classes/<i>.yml": "classes: [loop]\n",
+            "classes/loop.yml": "classes: [loop]\n",
+            "classes/broken.yml": "classes: {",
+            "nodes/new.example.com.yml": "classes: [common]\n",
+        }.items():
             write(self.home / "inventory" / name, text)
         return self.home / "inventory"
 
     def write_journal(self, name, stages, records):
         header = {"is": "rollout", "version": 1, "stages": list(stages.values()), "stage_names": list(stages)}
-        lines = [json.dumps(line | {"time": datetime.now(timezone.utc).isoformat()}) + "\n" for line in [header, *records]]
+        lines = [
+            json.dumps(line | {"time": datetime.now(timezone.utc).isoformat()}) + "\n" for line in [header, *records]
+        ]
         return write(self.home / "var/state/rollouts" / name, "".join(lines))
 
 
@@ -212,4 +309,5 @@ class ConsoleTest(unittest.TestCase):
         return body
 
     def latest_report(self, node):
-        return json.loads(self.site.bunraku("reports", node, "--json", "--limit", "1"))[0]["hash"]
+        query = f"nodes[latest_report_hash] {{ certname = {json.dumps(node)} }}"
+        return json.loads(self.site.bunraku("query", query, "--json"))[0]["latest_report_hash"]

@@ -1,4 +1,5 @@
 """The console in Chromium: every page, and what its script does."""
+
 # needs: chromium
 
 import json
@@ -16,8 +17,11 @@ class Console(ConsoleTest):
     def setUpClass(cls):
         site = Site()
         site.fill()
-        site.write_journal("<b>.yaml-0.journal", {MARKUP: [HOSTILE, WEB]},
-                           [{"is": "node", "stage": 1, "node": HOSTILE, "state": "failed"}])
+        site.write_journal(
+            "<b>.yaml-0.journal",
+            {MARKUP: [HOSTILE, WEB]},
+            [{"is": "node", "stage": 1, "node": HOSTILE, "status": "failed"}],
+        )
         cls.start(site, "--inventory", site.write_inventory())
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
@@ -26,7 +30,9 @@ class Console(ConsoleTest):
         self.browser.resize(1200, 700)
 
     def tearDown(self):
-        self.assertEqual([problem for problem in self.browser.problems() if "responded with a status of 4" not in problem], [])
+        self.assertEqual(
+            [problem for problem in self.browser.problems() if "responded with a status of 4" not in problem], []
+        )
 
     def open(self, path, /, **fields):
         self.browser.open("about:blank")
@@ -36,8 +42,10 @@ class Console(ConsoleTest):
     def visit(self, path, /, **fields):
         """Goes there as a link does, which is quicker than `open`."""
         address = json.dumps(f"/console/{path}?{urlencode(fields)}")
-        self.browser.evaluate(f"{{ const a = document.body.appendChild(document.createElement('a')); a.href = {address};"
-                              "a.click(); a.remove() }")
+        self.browser.evaluate(
+            f"{{ const a = document.body.appendChild(document.createElement('a')); a.href = {address};"
+            "a.click(); a.remove() }"
+        )
         self.browser.wait(SETTLED)
 
     def click(self, selector):
@@ -48,8 +56,14 @@ class Console(ConsoleTest):
         for key in keys:
             code = {"Enter": 13, "Escape": 27}.get(key, 0)
             text = {"Enter": "\r", "Escape": ""}.get(key, key)
-            self.browser.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=code,
-                              modifiers=modifiers)
+            self.browser.call(
+                "Input.dispatchKeyEvent",
+                type="keyDown",
+                key=key,
+                text=text,
+                windowsVirtualKeyCode=code,
+                modifiers=modifiers,
+            )
             self.browser.call("Input.dispatchKeyEvent", type="keyUp", key=key)
         self.browser.wait(SETTLED)
 
@@ -58,13 +72,30 @@ class Console(ConsoleTest):
 
     def test_every_page_keeps_hostile_text_as_text(self):
         cause = next(path for path in self.links(self.source("failures", q="=cmd")) if path.startswith("cause"))
-        hostile = [("", {}), ("failures", {}), ("cause", {"id": cause.rsplit("=", 1)[1]}), ("nodes", {"columns": "note"}),
-                   ("nodes", {"q": MARKUP}), *((page, {"name": HOSTILE}) for page in ("node", "node/facts", "node/classes", "node/resources")),
-                   ("node/why", {"name": HOSTILE, "resource": "Class[Base]"}), ("report", {"hash": self.latest_report(HOSTILE)}),
-                   ("facts", {}), ("fact", {"path": "note"}), ("rollout", {"journal": "<b>.yaml-0.journal"}),
-                   ("query", {"query": "inventory { facts.role ~ 'img' }"}), ("query", {"query": MARKUP}), ("node", {"name": MARKUP})]
-        plain = [("node/why", {"name": DB, "resource": "Class[Vault]"}), ("classes", {}), ("classes/tree", {}), ("rollouts", {}),
-                 ("query", {}), ("nowhere", {})]
+        hostile = [
+            ("", {}),
+            ("failures", {}),
+            ("cause", {"id": cause.rsplit("=", 1)[1]}),
+            ("nodes", {"columns": "note"}),
+            ("nodes", {"q": MARKUP}),
+            *((page, {"name": HOSTILE}) for page in ("node", "node/facts", "node/classes", "node/resources")),
+            ("node/why", {"name": HOSTILE, "resource": "Class[Base]"}),
+            ("report", {"hash": self.latest_report(HOSTILE)}),
+            ("facts", {}),
+            ("fact", {"path": "note"}),
+            ("rollout", {"journal": "<b>.yaml-0.journal"}),
+            ("query", {"query": "inventory { facts.role ~ 'img' }"}),
+            ("query", {"query": MARKUP}),
+            ("node", {"name": MARKUP}),
+        ]
+        plain = [
+            ("node/why", {"name": DB, "resource": "Class[Vault]"}),
+            ("classes", {}),
+            ("classes/tree", {}),
+            ("rollouts", {}),
+            ("query", {}),
+            ("nowhere", {}),
+        ]
         self.open("")
         for page, fields in hostile + plain:
             with self.subTest(page=page, fields=fields):
@@ -73,7 +104,9 @@ class Console(ConsoleTest):
                 text = self.browser.evaluate("view.textContent + view.querySelector('#search')?.value")
                 self.assertEqual("<img src=x onerror=" in text, (page, fields) in hostile)
                 self.assertNotRegex(text, "[\u202e\x1b]")
-                self.assertEqual(self.browser.evaluate("view.querySelectorAll('img, script, [style], [onerror]').length"), 0)
+                self.assertEqual(
+                    self.browser.evaluate("view.querySelectorAll('img, script, [style], [onerror]').length"), 0
+                )
                 self.assertEqual(len(self.browser.visible("h1")), 1)
                 self.assertTrue(self.browser.evaluate("document.title").endswith(" · bunraku"))
                 self.browser.resize(360, 700)
@@ -89,7 +122,10 @@ class Console(ConsoleTest):
         self.assertEqual([url for url in self.browser.requests() if self.site.token in url], [])
 
         self.click("#forget")
-        self.assertEqual((self.browser.visible("h1"), self.browser.evaluate("localStorage.length")), (["This console needs a token"], 0))
+        self.assertEqual(
+            (self.browser.visible("h1"), self.browser.evaluate("localStorage.length")),
+            (["This console needs a token"], 0),
+        )
         self.browser.type("#token", "wrøng")
         self.press("Enter")
         self.assertEqual(len(self.browser.visible("#refusal")), 1)
@@ -111,7 +147,9 @@ class Console(ConsoleTest):
 
         self.browser.type("#search", "pp11")
         self.browser.wait("document.querySelectorAll('tbody tr').length == 10")
-        self.assertEqual((self.address(), self.browser.evaluate("document.activeElement.value")), ("nodes?q=pp11", "pp11"))
+        self.assertEqual(
+            (self.address(), self.browser.evaluate("document.activeElement.value")), ("nodes?q=pp11", "pp11")
+        )
         self.click(".selectors summary")
         self.browser.type("[name=columns]", "os.name")
         self.press("Enter")
@@ -120,39 +158,50 @@ class Console(ConsoleTest):
         self.click("th a")
         self.assertEqual(self.browser.visible("tbody a")[0], FILLERS[119])
 
-        self.browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads := scratch_directory()))
+        self.browser.call(
+            "Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads := scratch_directory())
+        )
         self.browser.click("[data-download]")
         wait_for((downloads / "nodes.csv").exists, "the download")
-        self.assertRegex((downloads / "nodes.csv").read_text(), f'^"certname".*"facts.os.name"\n"{FILLERS[119]}".*"Debian"\n')
+        self.assertRegex(
+            (downloads / "nodes.csv").read_text(), f'^"certname".*"facts.os.name"\n"{FILLERS[119]}".*"Debian"\n'
+        )
 
     def test_a_refresh_keeps_the_reader_s_place(self):
         self.browser.resize(1200, 300)
         self.open("node", name=WEB)
         self.browser.click(".timeline summary")
-        self.browser.evaluate("fold = document.querySelector('.timeline summary'), fold.focus(), fold.scrollIntoView(),"
-                              "getSelection().selectAllChildren(document.querySelector('h1'))")
-        place = ("[Math.round(fold.getBoundingClientRect().top), fold.parentNode.open, document.activeElement == fold,"
-                 "getSelection().toString()]")
+        self.browser.evaluate(
+            "fold = document.querySelector('.timeline summary'), fold.focus(), fold.scrollIntoView(),"
+            "getSelection().selectAllChildren(view.querySelector('h1'))"
+        )
+        place = (
+            "[Math.round(fold.getBoundingClientRect().top), fold.parentNode.open, document.activeElement == fold,"
+            "getSelection().toString()]"
+        )
         self.browser.evaluate("new Promise(requestAnimationFrame)")
         before = self.browser.evaluate(place)
         self.site.load_runs(300, {WEB: {"noop": True, "noop_pending": True}})
+        self.assertEqual(before[1:], [True, True, WEB])
         self.press("r")
         self.browser.wait("document.querySelector('.timeline .pending') !== null")
         after = self.browser.evaluate(place)
         self.assertAlmostEqual(after[0], before[0], delta=1)
-        self.assertEqual(after[1:], [True, True, WEB])
+        self.assertEqual(after[1:], before[1:])
 
     def test_it_refreshes_by_itself_while_it_is_watched(self):
         self.open("")
         # The test decides when a timer is due.
         self.browser.evaluate("window.setTimeout = (work, delay) => { window.due = work; window.delay = delay }")
-        self.visit("nodes", state="unreported")
+        self.visit("nodes", status="unreported")
         self.assertEqual(self.browser.evaluate("delay"), 15000)
         self.click(".selectors summary")
         self.browser.type("[name=class]", "half-typed")
         hide = "Object.defineProperty(document, 'hidden', {value: %s, configurable: true})"
-        for pause, resume in (("pause.click()", "pause.click()"),
-                              (hide % "true", hide % "false" + ", document.dispatchEvent(new Event('visibilitychange'))")):
+        for pause, resume in (
+            ("pause.click()", "pause.click()"),
+            (hide % "true", hide % "false" + ", document.dispatchEvent(new Event('visibilitychange'))"),
+        ):
             name = f"later{len(pause)}.example.com"
             self.site.load([{"name": name, "values": {}}])
             asked = len(self.browser.requests())
