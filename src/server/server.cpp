@@ -74,6 +74,7 @@ void check_restart(const std::string& program, const Configuration& present) {
     become_own_account(configuration);
     if (configuration.holds_ca) prepare_authority(settings);
     const Tls tls(configuration);
+    refuse_own_puppetdb(configuration, tls);
     if (configuration.plain_port && configuration.plain_port != present.plain_port) {
       listen_at(kLoopbackAddress, *configuration.plain_port);
     }

@@ -1,10 +1,12 @@
 """What a test may need of a machine. A test that lacks something is skipped."""
 
+import hashlib
 import os
 import platform
 import re
 import shutil
 import subprocess
+import tempfile
 import unittest
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -71,10 +73,13 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "hiera-eyaml": package("hiera-eyaml", Path("/usr/bin/eyaml").exists),
     "postgresql": package("postgresql", lambda: list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
+    "puppetboard": package("python3-venv", lambda: succeeds("/usr/bin/python3", "-c", "import ensurepip")),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
     "puppetdb-termini": package("puppet-terminus-puppetdb",
                                 Path("/usr/lib/ruby/vendor_ruby/puppet/util/puppetdb").exists),
     "rspec": package("ruby-rspec", lambda: succeeds("ruby", "-rrspec/core", "-e", "")),
+    "cumin": package("cumin"),
+    "prometheus": package("prometheus"),
     "mocha": package("ruby-mocha", lambda: succeeds("ruby", "-rmocha/api", "-e", "")),
     **{name: package(name)
        for name in ("chromium", "haproxy", "pgbouncer", "puppetserver", "r10k", "reclass", "strace", "sudo", "vim")},
@@ -115,11 +120,26 @@ def make_debian11_system() -> Path:
     return Path(run([TESTS / "debian-system", "bullseye"], stderr=None, timeout=None).stdout.strip())
 
 
+def install_puppetboard() -> Path:
+    """A directory for PYTHONPATH. It is named after the pinned versions, and appears only once it is whole."""
+    pins = TESTS / "scripts/clients/requirements.txt"
+    directory = CACHE / "bunraku-conformance" / f"puppetboard-{hashlib.sha256(pins.read_bytes()).hexdigest()[:12]}"
+    if not directory.is_dir():
+        directory.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=directory.parent) as work:
+            run(["/usr/bin/python3", "-m", "venv", f"{work}/venv"])
+            run([f"{work}/venv/bin/pip", "install", "--quiet", "--no-deps", "--target", f"{work}/new", "-r", pins])
+            if not directory.is_dir():
+                Path(work, "new").rename(directory)
+    return directory
+
+
 def fetch(names: list[str]) -> dict[str, str]:
     """Downloads what a throwaway machine could not, and returns the variables that tell the test where it is."""
     sources: dict[str, tuple[str, Callable[[], Path]]] = {
         "debian11": ("DEBIAN11_ROOT", make_debian11_system),
         "modules": ("MODULES", debian_modules),
+        "puppetboard": ("PUPPETBOARD", install_puppetboard),
         "puppet8": ("PUPPET8_ROOT", make_puppet8_system),
         "server-packages": ("SERVER_PACKAGES", download_server_packages),
     }

@@ -43,6 +43,14 @@ void require_unreadable(const std::vector<std::string>& secrets) {
   }
 }
 
+/// For a system where file modes are all that keeps module code out.
+void require_unwritable_tokens(const Settings& settings) {
+  const std::string directory = settings.string("privatedir");
+  if (access(directory.c_str(), W_OK) != 0) return;
+  throw Error("keys-exposed", "module code could add a token of the console to {}", directory)
+      .note("let only root write in that directory, or turn server_console off");
+}
+
 }  // namespace
 
 Confinement::Confinement(const Configuration& configuration, FunctionRef<void()> open_store)
@@ -66,6 +74,9 @@ Confinement::Confinement(const Configuration& configuration, FunctionRef<void()>
     }
   }
   require_unreadable(paths.secrets);
+  if (configuration.serves_console && configuration.hides_keys && !mounts_ && !rules_) {
+    require_unwritable_tokens(configuration.settings);
+  }
 }
 
 // Without the moment, a directory that changes all the time would outdate every worker before its first request.

@@ -9,6 +9,8 @@
 #include "environment/settings.h"
 #include "pipeline/own_command.h"
 #include "server/front/web_access.h"
+#include "store/puppetdb/config.h"
+#include "store/puppetdb/puppetdb_store.h"
 #include "support/clock.h"
 #include "support/log.h"
 #include "support/text.h"
@@ -59,6 +61,24 @@ Descriptor open_replied_file(const Reply& reply) {
 
 }  // namespace
 
+void refuse_own_puppetdb(const Configuration& configuration, const Tls& tls) {
+  if (!has_puppetdb(configuration.settings)) return;
+  const std::string path = puppetdb_config_path(configuration.settings);
+  PuppetdbConfig config;
+  // A mistake in the file fails only the requests that need it.
+  if (!log::attempt([&] { config = PuppetdbConfig::read(path); })) return;
+  for (const auto* urls : {&config.server_urls, &config.submit_only_server_urls}) {
+    for (const std::string& url : *urls) {
+      const UrlOrigin to = UrlOrigin::of(url);
+      const bool own_port = to.port == std::to_string(configuration.port) ||
+                            to.port == std::to_string(configuration.plain_port.value_or(-1));
+      if (!own_port || !(is_loopback_name(to.host) || tls.is_own_name(to.host))) continue;
+      throw Error("puppetdb-is-self", "{} names this server itself, as {}", path, url_for_display(url))
+          .note("to stand in for PuppetDB beside puppetserver, give this server a confdir of its own");
+    }
+  }
+}
+
 void RequestCounts::add(int status, double duration) {
   ++by_status[status];
   ++count;
@@ -86,6 +106,7 @@ Front::Front(const Configuration& configuration, ForkServer& forks, Descriptor& 
         log::error("The fork server has died");
         if (!drain_deadline_) stop(true);
       }) {
+  refuse_own_puppetdb(configuration, tls_);
   if (configuration.plain_port) {
     plain_listener_ = listen_at(kLoopbackAddress, *configuration.plain_port);
     plain_http_.emplace(loop_, configuration, plain_listener_, nullptr, std::bind_front(&Front::receive, this));

@@ -27,6 +27,9 @@ struct RequestCounts {
   void add(int status, double duration);
 };
 
+/// Throws Error if puppetdb.conf names this very server, which would pass each request on to itself without end.
+void refuse_own_puppetdb(const Configuration& configuration, const Tls& tls);
+
 /// The front process: takes requests, decides who may ask what, and hands the work on. It lasts as long as the process.
 class Front {
  public:

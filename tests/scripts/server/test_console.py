@@ -53,7 +53,7 @@ class Checks(ServerTest):
 class Local(Checks):
     def setUp(self):
         self.home, self.temporary = scratch_directory(), scratch_directory()
-        self.settings = ["--confdir", self.home / "conf", "--vardir", self.home / "var", "--codedir", self.home / "code"]
+        self.settings = [f"--{name}dir={self.home / name}" for name in ("conf", "var", "code")]
         self.errors = scratch_directory() / "errors"
 
     def fill(self):
@@ -180,7 +180,8 @@ class OnTheServer(Checks):
 
         file = site.path("ssl/private/console_tokens.json")
         good = file.read_text()
-        for damaged in ("", "[]", good[:-9], good.replace('"version": 1', '"version": 2'), good.replace("expires", "e")):
+        for damaged in ("", "[]", good[:-9], good.replace('"version": 1', '"version": 2'),
+                        good.replace("expires", "end")):
             file.write_text(damaged)
             self.assertEqual(self.status(bob), 401)
             self.assertIn(file.name, run(site.command("console", "token", "issue", "new"), 1).stderr)
