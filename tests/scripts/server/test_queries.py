@@ -239,6 +239,7 @@ class Streaming(ServerTest):
 class StreamingFromPostgresql(Streaming):
     @classmethod
     def store_settings(cls):
+        postgresql("start")
         cls.addClassCleanup(postgresql, "stop")
         return {"store": new_database()}
 
