@@ -38,7 +38,8 @@ class Pypuppetdb(FleetTest):
         self.assertIn({"name": "role", "value": "web"}, factset["facts"]["data"])
         contents = self.db.fact_contents(query='["and", ["=", "path", ["os", "family"]], ["=", "value", "RedHat"]]')
         self.assertEqual(sorted(row["certname"] for row in contents), names(family="RedHat"))
-        self.assertIn((["processors", "count"], "integer"), [(row["path"], row["type"]) for row in self.db.fact_paths()])
+        self.assertEqual([row["type"] for row in self.db.fact_paths() if row["path"] == ["processors", "count"]],
+                         ["integer"])
         self.assertEqual({row.node: row.facts["role"] for row in self.db.inventory()},
                          {name: node.role for name, node in FLEET.items()})
 
@@ -92,8 +93,8 @@ class Cumin(FleetTest):
 @needs("prometheus")
 class Prometheus(FleetTest):
     def test_discovering_targets(self):
-        secure = {"url": f"https://localhost:{self.site.port}", "tls_config": {
-            "ca_file": str(self.authority), "cert_file": str(self.reader.certificate), "key_file": str(self.reader.key)}}
+        files = {"ca_file": self.authority, "cert_file": self.reader.certificate, "key_file": self.reader.key}
+        secure = {"url": f"https://localhost:{self.site.port}", "tls_config": {key: str(files[key]) for key in files}}
         listeners = {"secure": secure, "plain": {"url": f"http://127.0.0.1:{self.site.plain().port}"}}
         # Every target is dropped once it is found, so nothing is scraped.
         config = self.site.write("prometheus.yml", json.dumps({"scrape_configs": [
@@ -102,7 +103,8 @@ class Prometheus(FleetTest):
                                       "port": 9100, **listener}]} for job, listener in listeners.items()]}))
         port = private_port()
         with self.site.path("prometheus.log").open("wb") as log:
-            process = subprocess.Popen(["prometheus", f"--config.file={config}", f"--web.listen-address=127.0.0.1:{port}",
+            process = subprocess.Popen(["prometheus", f"--config.file={config}",
+                                        f"--web.listen-address=127.0.0.1:{port}",
                                         f"--storage.tsdb.path={self.site.path('tsdb')}"], stdout=log, stderr=log)
         self.addCleanup(process.wait)
         self.addCleanup(process.terminate)
@@ -117,5 +119,6 @@ class Prometheus(FleetTest):
             return labels if {one["job"] for one in labels} == set(listeners) else []
 
         targets = wait_for(found, "Prometheus finds targets", 0.2)
-        self.assertEqual(sorted((one["job"], one["__address__"], one["__meta_puppetdb_parameter_ssl"]) for one in targets),
+        shown = [(one["job"], one["__address__"], one["__meta_puppetdb_parameter_ssl"]) for one in targets]
+        self.assertEqual(sorted(shown),
                          [(job, f"{name}:9100", "false") for job in sorted(listeners) for name in names("web")])
