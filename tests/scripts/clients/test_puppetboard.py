@@ -12,16 +12,23 @@ from pathlib import Path
 from rig import TIMEOUT, wait_for
 from rig.browser import Browser
 from rig.servers import listens, private_port
-from scripts.clients.fixtures import ERROR, FLEET, FleetTest, catalog_of, nodes_in
+from scripts.clients.fixtures import ERROR, FLEET, GONE, FleetTest, catalog_of, nodes_in
 
 SETTINGS = {"SECRET_KEY": "test", "OFFLINE_MODE": True, "ENABLE_CATALOG": True, "ENABLE_CLASS": True,
-            "UNRESPONSIVE_HOURS": 24, "REFRESH_RATE": 0, "GRAPH_FACTS": ["role"], "PUPPETDB_TIMEOUT": TIMEOUT}
+            "UNRESPONSIVE_HOURS": 24, "REFRESH_RATE": 0, "GRAPH_FACTS": ["role"], "PUPPETDB_TIMEOUT": TIMEOUT,
+            "SEND_FILE_MAX_AGE_DEFAULT": 3600}
+WEB_FONTS = "fonts.googleapis.com"  # Its style sheet asks for these even in offline mode.
 ENVIRONMENTS = ("production", "*")
 WEB, DATABASE = "web1.example.com", "db1.example.com"
 
 
 def references(name):
     return sorted(f"{resource['type']}[{resource['title']}]" for resource in catalog_of(name)["resources"])
+
+
+def resource_count(environment):
+    """That of all environments is a metric, which also counts inactive nodes' resources."""
+    return sum(len(references(name)) for name in ([*FLEET, GONE] if environment == "*" else nodes_in(environment)))
 
 
 def runs_in(environment):
@@ -55,6 +62,7 @@ class Pages(FleetTest):
             PUPPETDB_CERT=str(cls.reader.certificate), PUPPETDB_KEY=str(cls.reader.key))
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
+        cls.browser.call("Network.setBlockedURLs", urls=[f"*{WEB_FONTS}*"])
         cls.browser.resize(1600, 1000)
 
     def open(self, path):
@@ -65,7 +73,7 @@ class Pages(FleetTest):
         complaints, answers = (log.read_bytes()[start:].decode() for log, start in logs.items())
         self.assertEqual([line for line in answers.splitlines() if '" 200 ' not in line], [], complaints)
         self.assertNotRegex(complaints, "Traceback|ERROR")
-        self.assertEqual([one for one in self.browser.problems() if "favicon" not in one], [])
+        self.assertEqual([one for one in self.browser.problems() if not re.search(f"favicon|{WEB_FONTS}", one)], [])
         if "SCREENSHOTS" in os.environ:
             self.browser.screenshot(Path(os.environ["SCREENSHOTS"]) / (re.sub(r"\W", "_", path)[:80] + ".png"))
 
@@ -91,7 +99,7 @@ class Pages(FleetTest):
             self.open(f"/{environment}/")
             nodes = nodes_in(environment)
             states = Counter(node.state for node in nodes.values())
-            resources = sum(len(references(name)) for name in nodes)
+            resources = resource_count(environment)
             self.assertEqual([int(text.split()[0]) for text in self.browser.visible("h1")],
                              [states[state] for state in ("failed", "noop", "changed", "unchanged", "unreported")] +
                              [len(nodes), resources, round(resources / len(nodes))])
@@ -100,7 +108,7 @@ class Pages(FleetTest):
 
     def test_nodes(self):
         # Failures, successes, skips and no-ops.
-        counts = {"failed": "1 0 1 0", "changed": "0 3 0 0", "unchanged": "0 0 0 0", "noop": "0 0 0 1"}
+        counts = {"failed": "1010", "changed": "0300", "unchanged": "0000", "noop": "0001"}
         for environment in ENVIRONMENTS:
             self.open(f"/{environment}/nodes")
             self.assertEqual({row[1]: row[0].lower().split(" none")[0] for row in self.rows()},
@@ -115,7 +123,7 @@ class Pages(FleetTest):
             self.open(f"/{environment}/node/{WEB}")
             self.assertEqual([row[1].split()[0] for row in self.rows("#reports_table")], ["CHANGED", "FAILED"])
             facts = dict(self.rows("#facts_table"))
-            self.assertEqual((facts["role"], facts["uptime_days"]), ('"web"', "28"))
+            self.assertEqual((facts["role"], facts["uptime_days"]), ("web", "28"))
             self.assertIn('"family": "Debian"', facts["os"])
             self.assertEqual(self.chart(), {"failed": 1, "changed": 1, "unchanged": 0})
 
@@ -127,12 +135,12 @@ class Pages(FleetTest):
             children = self.browser.evaluate(f"$.getJSON('/{environment}/fact/os/children/json')")["children"]
             self.assertEqual(sorted(child["name"] for child in children), ["os.family", "os.name", "os.release"])
             self.open(f"/{environment}/fact/role")
-            self.assertEqual(dict(self.rows()), {name: f'"{node.role}"' for name, node in nodes.items()})
+            self.assertEqual(dict(self.rows()), {name: node.role for name, node in nodes.items()})
             self.assertEqual(self.chart(), Counter(node.role for node in nodes.values()))
             self.open(f"/{environment}/fact/role/%22db%22")
             self.assertEqual(self.column(0), sorted(name for name, node in nodes.items() if node.role == "db"))
         self.open("/*/fact/os.family")
-        self.assertEqual(dict(self.rows()), {name: f'"{node.family}"' for name, node in FLEET.items()})
+        self.assertEqual(dict(self.rows()), {name: node.family for name, node in FLEET.items()})
         self.open("/*/fact/uptime_days/28")
         self.assertEqual(self.column(0), sorted(FLEET))
 
@@ -206,7 +214,7 @@ class Pages(FleetTest):
             self.open(link)
             values[urllib.parse.unquote(link).rpartition("name=")[2]] = dict(self.rows()).get("Value")
         self.assertEqual((values["num-nodes"], values["num-resources"]),
-                         (str(len(FLEET)), str(sum(len(references(name)) for name in FLEET))))
+                         (str(len(FLEET)), str(resource_count("*"))))
 
     def test_radiator(self):
         for environment in ENVIRONMENTS:
