@@ -235,8 +235,8 @@ class Pages(FleetTest):
         red = sorted(name for name, node in FLEET.items() if node.family == "RedHat")
         self.submit("pql", 'inventory[certname] { facts.os.family = "RedHat" }')
         self.assertEqual(self.column(0), red)
-        self.submit("inventory", '["extract", "certname", ["=", "facts.os.family", "RedHat"]]')
-        self.assertEqual(self.column(0), red)
+        self.submit("nodes", '["extract", "certname", ["=", ["fact", "role"], "db"]]')
+        self.assertEqual(self.column(0), sorted(name for name, node in FLEET.items() if node.role == "db"))
         self.submit("pql", "nodes { certnam = 1 }")
         self.assertRegex(self.browser.evaluate("document.body.innerText"), "(?s)Result.*certname")
 
