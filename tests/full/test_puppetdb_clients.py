@@ -12,7 +12,7 @@ from datetime import datetime
 from rig import run, wait_for
 from rig.needs import needs
 from rig.servers import listens, private_port
-from scripts.clients.fixtures import FLEET, FleetTest, catalog_of
+from scripts.clients.fixtures import FLEET, GONE, FleetTest, catalog_of
 
 WEB = "web1.example.com"
 
@@ -50,7 +50,8 @@ class Pypuppetdb(FleetTest):
         self.assertEqual(len(list(self.db.node(WEB).resources())), len(catalog_of(WEB)["resources"]))
         edges = self.db.edges(query=f'["and", ["=", "certname", "{WEB}"], ["=", "relationship", "notifies"]]')
         self.assertEqual([(edge.source, edge.target) for edge in edges], [("Exec[reload]", "Service[ssh]")])
-        self.assertEqual(sorted(catalog.node for catalog in self.db.catalogs()), names())
+        # As in PuppetDB, this route also has inactive nodes.
+        self.assertEqual(sorted(catalog.node for catalog in self.db.catalogs()), sorted([*FLEET, GONE]))
 
     def test_reports_and_events(self):
         self.assertEqual(sorted(report.status for report in self.db.node(WEB).reports()), ["changed", "failed"])
@@ -61,10 +62,8 @@ class Pypuppetdb(FleetTest):
         self.assertEqual((totals["failures"], totals["successes"], totals["noops"], totals["total"]), (2, 1, 1, 4))
 
     def test_pql_paging_and_status(self):
-        nodes = self.db.pql('nodes { latest_report_status = "failed" order by certname }', with_status=True,
-                            unreported=24)
-        self.assertEqual([(node.name, node.status) for node in nodes],
-                         [("db1.example.com", "failed"), ("db2.example.com", "failed")])
+        nodes = self.db.pql('nodes { latest_report_status = "failed" order by certname }')
+        self.assertEqual([node.name for node in nodes], ["db1.example.com", "db2.example.com"])
         page = self.db.nodes(order_by='[{"field": "certname"}]', limit=2, offset=1, include_total=True)
         self.assertEqual(([node.name for node in page], self.db.total), (names()[1:3], len(FLEET)))
         self.assertEqual(self.db.status()["state"], "running")

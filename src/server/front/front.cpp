@@ -165,8 +165,7 @@ std::optional<Reply> Front::admit_plain(const Connection& connection, Request& r
   const std::string from = connection.web_headers().fetch_site;
   if (from == "cross-site" || from == "same-site") throw http_error(403, "a page of another site may not ask this");
   const Route* route = route_at(request.path);
-  if (route == nullptr || route->name != "query" || request.path.starts_with("/pdb/cmd") ||
-      request.path.starts_with("/pdb/admin")) {
+  if (route == nullptr || route->lane != Lane::Queries) {
     throw http_error(403, "this port only answers queries; the rest needs TLS and a certificate");
   }
   require_uncompressed(request);

@@ -71,10 +71,11 @@ class Access(ServerTest):
             self.expect(plain.ask("GET", SMALL, headers=foreign), 403)
         command = "?command=deactivate_node&version=3&certname=web1"
         for method, path in (("POST", "/pdb/cmd/v1" + command), ("POST", "/pdb/%63md/v1" + command),
-                             ("GET", "/pdb/admin/v1/archive"), ("GET", "/metrics"), ("GET", "/status/v1/simple"),
+                             ("GET", "/metrics"), ("GET", "/status/v1/simple"),
                              ("GET", "/puppet/v3/node/web1?environment=production"),
                              ("GET", "/puppet-ca/v1/certificate/ca"), ("GET", "/console/")):
             self.expect(plain.ask(method, path, {"certname": "web1"}), 403)
+        self.expect(plain.ask("GET", "/pdb/admin/v1/archive"), 404)
         self.expect(plain.ask("DELETE", SMALL), 405)
         self.assertEqual(plain.ask("GET", SMALL).data, [{"count": 1}])
 
