@@ -49,7 +49,9 @@ class ArchiveImporter {
     }
     if (!has_nodes_) {
       throw archive_.invalid("it has no facts, catalogs or reports of PuppetDB's")
-          .note("PuppetDB 7.12 exports nothing, and does not say so, while it has a deactivated node; delete those first");
+          .note(
+              "PuppetDB 7.12 exports nothing, and does not say so, while it has a deactivated node; delete those "
+              "first");
     }
     store_batch();
     return counts_;

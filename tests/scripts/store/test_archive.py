@@ -53,6 +53,12 @@ class Archive(unittest.TestCase):
         self.assertEqual([one["configuration_version"] for one in reports], ["live", "50", "40", "30", "20", "10", "5"])
         self.assertEqual(reports[1]["receive_time"], command_cases.at(50))
 
+    def test_several_batches_lose_and_repeat_nothing(self) -> None:
+        padding = b" " * (1 << 20)
+        members = {f"{REPORTS}{minute}.json": json.dumps(report("a", minute)).encode() + padding for minute in range(9)}
+        done = self.take(archive_of(members))
+        self.assertEqual((json.loads(done.stdout)["reports"], self.data("store")["reports"], done.stderr), (9, 9, ""))
+
     def test_retention_starts_with_the_import(self) -> None:
         self.take(archive_of(self.members))
         brief = ["--report_ttl", "10m", "--node_ttl", "10m"]
