@@ -18,9 +18,9 @@ from pathlib import Path
 from deploy import files_in, git
 from floors import print_floor
 from inventory import RECLASS, write_inventory
+from large_fleet import files, fleet, node_name, write_lines
 from measuring import (FACTS, HERE, PUPPET, Sample, perform, print_alone, print_figures, print_heading,
                        print_line, print_note)
-from puppetdb import files, fleet, node_name, write_lines
 from rig import TESTS, debian_modules, put
 from server import cpu_used, started, wait_for_port
 
