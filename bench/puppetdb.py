@@ -106,7 +106,7 @@ def steady(value: Any) -> Any:
         return sorted(json.dumps(steady(item), sort_keys=True) for item in value)
     if not isinstance(value, dict):
         return value.replace("+00:00", ".000Z") if isinstance(value, str) else value
-    if "Value" in (value.get("value") if isinstance(value.get("value"), dict) else ()):
+    if "request" in value:  # A metric.
         return value["value"]["Value"]
     unlike = UNLIKE_FIELDS | ({"producer_timestamp"} if "edges" in value else set())
     return {key: steady(item) for key, item in value.items() if key not in unlike}
