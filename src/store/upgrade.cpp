@@ -78,6 +78,10 @@ constexpr AddedTable kAddedTables[] = {
 constexpr std::string_view kAddedIndexes[] = {
     "unindexed_facts_by_name ON unindexed_facts (name, node_id)",
     "inactive_nodes ON nodes (id) WHERE deactivated IS NOT NULL OR expired IS NOT NULL",
+    // To count nodes and their resources.
+    "node_sizes ON nodes (resource_count, catalog_environment, deactivated, expired)",
+    // Dashboards list the latest runs in this order.
+    "reports_by_end ON reports (end_time)",
     // A report's row is wide, so this has all that runs are counted by.
     "reports_by_status ON reports (status, producer_timestamp, environment, node_id, noop, noop_pending, "
     "corrective_change)",
@@ -164,6 +168,12 @@ void add_to_tables(Database& database) {
   }
   for (const AddedTable& table : kAddedTables) run(fmt::format("CREATE TABLE {} {}", table.name, table.definition));
   for (const std::string_view index : kAddedIndexes) run(fmt::format("CREATE INDEX {}", index));
+  if (!is_sqlite(database)) return;
+  // Told that there are few statuses, SQLite seeks a range of times in `reports_by_status` once for each. Otherwise it
+  // reads every row in the range. To analyse its schema makes the table of statistics, and loads it.
+  run("ANALYZE sqlite_schema");
+  run("INSERT INTO sqlite_stat1 VALUES ('reports', 'reports_by_status', '1000000 300000 2 2 1 1 1 1')");
+  run("ANALYZE sqlite_schema");
 }
 
 void fill_additions(Database& database) {
