@@ -7,6 +7,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "environment/gem_homes.h"
 #include "environment/own_runtime.h"
 #include "environment/puppetserver_files.h"
 #include "environment/settings.h"
@@ -20,25 +21,6 @@
 
 namespace bunraku {
 namespace {
-
-constexpr std::string_view kPackagedRuby = "/opt/puppetlabs/puppet/lib/ruby";
-
-/// Another account's directory is none of this process's business.
-bool can_list(const std::string& directory) { return access(join_path(directory, ".").c_str(), R_OK | X_OK) == 0; }
-
-void add_listable(std::vector<std::string>& directories, const std::string& directory) {
-  if (directory.starts_with('/') && !contains(directories, directory) && can_list(directory)) {
-    directories.push_back(directory);
-  }
-}
-
-/// Adds each of the directories below `parent` that are named for a version of Ruby.
-void add_versioned(std::vector<std::string>& directories, const std::string& parent) {
-  if (!can_list(parent)) return;
-  for (const std::string& name : list_directory(parent)) {
-    if (is_digit(name.front())) add_listable(directories, join_path(parent, name));
-  }
-}
 
 /// The value is an array, or a string with colons.
 void add_configured(std::vector<std::string>& directories, const Value& paths) {
@@ -66,14 +48,6 @@ void add_puppetserver_directories(SiteRuby& site, const Settings& settings) {
   for (const char* home : {"/opt/puppetlabs/server/data/puppetserver/jruby-gems", "/var/lib/puppetserver/jruby-gems"}) {
     add_listable(site.gem_homes, home);
   }
-}
-
-/// The system's own Ruby knows these: Debian's, RHEL's and SUSE's, each for packages and for `gem install`.
-void add_system_gem_homes(std::vector<std::string>& homes) {
-  for (const char* home : {"/usr/share/rubygems-integration/all", "/usr/share/gems", "/usr/local/share/gems"}) {
-    add_listable(homes, home);
-  }
-  for (const char* parent : {"/var/lib/gems", "/usr/lib64/ruby/gems"}) add_versioned(homes, parent);
 }
 
 /// RubyGems starts a specification with "# stub: NAME VERSION PLATFORM PATHS", and a second such line lists extensions.
@@ -122,9 +96,10 @@ SiteRuby find_site_ruby(const Settings& settings) {
   add_listable(site.directories, join_path(kPackagedRuby, "vendor_ruby"));
   add_listable(site.directories, "/usr/lib/ruby/vendor_ruby");
   add_listable(site.directories, "/usr/share/ruby/vendor_ruby");
-  add_listable(site.gem_homes, join_path(kPackagedRuby, "vendor_gems"));
-  add_versioned(site.gem_homes, join_path(kPackagedRuby, "gems"));
-  if (has_own_runtime()) add_system_gem_homes(site.gem_homes);
+  for (const std::string& home : puppet_gem_homes()) add_listable(site.gem_homes, home);
+  if (has_own_runtime()) {
+    for (const std::string& home : system_gem_homes()) add_listable(site.gem_homes, home);
+  }
   for (const std::string& home : site.gem_homes) {
     const std::string specifications = join_path(home, "specifications");
     if (!can_list(specifications)) continue;

@@ -11,6 +11,7 @@
 #include "engine/files/selinux.h"
 #include "engine/types/package/version.h"
 #include "environment/environment.h"
+#include "environment/gem_homes.h"
 #include "environment/ini_file.h"
 #include "environment/own_runtime.h"
 #include "environment/settings.h"
@@ -20,6 +21,7 @@
 #include "hiera/merge.h"
 #include "ruby/callbacks.h"
 #include "ruby/context.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/ranges.h"
 #include "support/text.h"
@@ -138,6 +140,8 @@ constexpr NamedCallback kHelperCallbacks[] = {
      }},
     {"varied_setting", read_varied_setting},
     {"site_ruby", describe_site_ruby},
+    {"project_gem_homes", [](CallbackArguments) { return Value::strings(project_gem_homes(absolute_path("."))); }},
+    {"all_gem_homes", [](CallbackArguments) { return Value::strings(all_gem_homes()); }},
     {"own_runtime_path",
      [](CallbackArguments given) { return Value::string_or_undef(own_runtime_path(given.string(0)).value_or("")); }},
     {"find_site_processor", find_site_processor},

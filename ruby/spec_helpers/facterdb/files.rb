@@ -3,9 +3,6 @@
 module FacterDB
   # Finds files of facts, and parses each when it is first wanted.
   module Files
-    # Where `bundle install` is usually told to put a project's gems.
-    BUNDLES = '{vendor/bundle,vendor,.vendor,.bundle,.bundle/gems}/ruby/*'
-
     class << self
       # The files of the newest installed copy of a gem, by the Facter release that made them, newest first.
       def of_gem(name)
@@ -46,7 +43,7 @@ module FacterDB
       end
 
       def gem_directory(name)
-        [Dir.glob(BUNDLES), Gem.path].each do |homes|
+        [Bunraku::Native.project_gem_homes, Gem.path, Bunraku::Native.all_gem_homes].each do |homes|
           copies = homes.flat_map do |home|
             Dir.glob("gems/#{name}-[0-9]*/facts", base: home).map { |path| File.expand_path("#{path}/..", home) }
           end

@@ -1,6 +1,7 @@
 #include "preview/check/os/onceover.h"
 
 #include "environment/environment_path.h"
+#include "environment/gem_homes.h"
 #include "facts/facts.h"
 #include "preview/check/site.h"
 #include "support/files.h"
@@ -110,17 +111,6 @@ MemberGroups::Names listed_classes(const ConfigValue& list, Onceover::FindClasse
     names.insert(found.begin(), found.end());
   }
   return names;
-}
-
-/// The fact sets that onceover ships are used where its gem is installed.
-std::vector<std::string> gem_directories(const std::string& root) {
-  const std::string home = environment_variable("HOME").value_or("");
-  return {environment_variable("GEM_HOME").value_or("/var/lib/gems/*"),
-          root + "/{vendor/bundle,vendor,.vendor,.bundle}/ruby/*",
-          home + "/{.gem,.local/share/gem}/ruby/*",
-          "/var/lib/gems/*",
-          "/usr/local/share/gems",
-          "/opt/puppetlabs/puppet/lib/ruby/gems/*"};
 }
 
 System system_from_file(const std::string& name, const std::string& path) {
@@ -240,8 +230,10 @@ std::vector<std::string> Onceover::facts_files() const {
   for (const ConfigValue& item : items_of(options["facts_files"], "a glob"))
     patterns.push_back(absolute_path(item.nonempty_string(), root_));
   if (patterns.empty()) {
-    for (const std::string& gems : gem_directories(root_))
-      patterns.push_back(gems + "/gems/onceover-*/factsets/*.json");
+    // The fact sets that onceover ships are used where its gem is installed.
+    for (const std::vector<std::string>& homes : {project_gem_homes(root_), all_gem_homes()}) {
+      for (const std::string& home : homes) patterns.push_back(home + "/gems/onceover-*/factsets/*.json");
+    }
   }
   std::vector<std::string> files;
   if (!options["facts_files"].truthy())
