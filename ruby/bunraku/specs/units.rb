@@ -25,3 +25,5 @@ end
 
 Bunraku.autoloads(Puppet::Parser, 'bunraku/specs', Compiler: 'compiler')
 Bunraku::Specs::MissingAPITracker.install
+require_relative 'support_files'
+Object.include(Bunraku::Specs::SupportFiles)

@@ -339,6 +339,21 @@ class CountedApart(Suite):
             self.assertEqual((exception.get("class"), exception.get("message")),
                              (MISSING, f"{name} is a part of Puppet's Ruby API that bunraku lacks"))
 
+    def test_what_a_support_file_requires_fails_only_the_examples_that_use_it(self):
+        write(self.top / "own", {
+            "spec/spec_helper.rb": "Dir['./spec/support/*.rb'].each { require _1 }",
+            "spec/support/generate.rb": "require 'puppet/generate/models/type/type'",
+            "spec/support/probe.rb": "begin; require 'puppet/util/ldap'; rescue LoadError; NO_LDAP = true; end"})
+        done = self.rspec({"unit/a": """
+          describe 'a' do
+            it('Puppet::Generate') { expect { Puppet::Generate::Models::Type::Type.new(1) }.not_to raise_error }
+            it('passes') { expect(NO_LDAP).to be(true) }
+          end"""}, "--require", "spec_helper", "--format", "json")
+        examples = json.loads(done.stdout)["examples"]
+        self.assertEqual(len(examples), 2, done.stdout)
+        for example in examples:
+            self.check(example["description"], example.get("exception", {}))
+
     def test_a_file_that_cannot_load_fails_the_run_and_lets_the_others_run(self):
         done = self.rspec({"unit/a_file": self.SPECS["unit/a_file"], "unit/b": "describe('b') { it('runs') {} }"})
         self.assertEqual(done.returncode, 1)
