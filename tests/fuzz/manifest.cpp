@@ -1,4 +1,5 @@
 #include "support/text.h"
+#include "syntax/default_source.h"
 #include "syntax/parser.h"
 #include "syntax/type_expression.h"
 #include "targets.h"
@@ -12,8 +13,9 @@ bool manifest(std::string_view input) {
   // A file in a module has rules of its own.
   const bool in_module = input.starts_with("# module");
   return succeeds([&] {
-    ast::parse_string(std::string(input), in_module ? "/modules/web/manifests/init.pp" : "/site.pp",
-                      {.module_path = {"/modules"}});
+    const ast::Program program = ast::parse_string(
+        std::string(input), in_module ? "/modules/web/manifests/init.pp" : "/site.pp", {.module_path = {"/modules"}});
+    const ast::DefaultSources sources(program);
   });
 }
 

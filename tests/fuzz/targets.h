@@ -17,6 +17,14 @@ bool hiera(std::string_view input);
 bool eyaml(std::string_view input);
 /// The input is a node's file.
 bool classifier(std::string_view input);
+/// The input is what dnf or zypper prints. It is accepted if some reader finds something in it.
+bool packages(std::string_view input);
+/// The input is both a service's name and what `systemctl show` prints.
+bool units(std::string_view input);
+/// The input is a cloud's metadata in JSON, or else EC2's replies in turn, between lines of `---`.
+bool metadata(std::string_view input);
+/// The input is the files 0.conf to 3.conf, between such lines, which may include each other.
+bool hocon(std::string_view input);
 /// The input is PQL or an AST.
 bool pql(std::string_view input);
 /// The input is both puppet.conf and environment.conf.

@@ -24,6 +24,7 @@ constexpr double kFirstReplySeconds = 1;
 constexpr size_t kMetadataBytes = size_t{4} << 20;
 constexpr size_t kMetadataRequests = 5000;
 constexpr size_t kMetadataDepth = 16;
+constexpr const char* kEc2Root = "/latest/meta-data/";
 
 /// The requests for one fact, which share their bounds.
 class MetadataSession {
@@ -91,8 +92,7 @@ void add_ec2_token(MetadataSession& session) {
 
 /// `listing` has a line for each entry of `directory`: "name", "name/" for a directory, or "0=label" for a numbered
 /// one.
-Value read_ec2_directory(MetadataSession& session, const std::string& directory, std::string_view listing,
-                         size_t depth) {
+Value read_ec2_directory(MetadataGetter get, const std::string& directory, std::string_view listing, size_t depth) {
   if (depth > kMetadataDepth) throw Error("metadata-too-large", "it is over {} levels deep", kMetadataDepth);
   Hash entries;
   for (const std::string_view line : split(listing, "\n")) {
@@ -102,9 +102,9 @@ Value read_ec2_directory(MetadataSession& session, const std::string& directory,
     if (name.empty() || name == "." || name == ".." || name == "security-credentials" || contains(name, "/")) continue;
     const std::string path = directory + percent_encode(name, ":@=+,");
     if (number.empty() && !trim(line).ends_with('/')) {
-      entries.set(name, Value::string(utf8::scrub(trim(session.get(path)))));
+      entries.set(name, Value::string(utf8::scrub(trim(get(path)))));
     } else {
-      entries.set(name, read_ec2_directory(session, path + "/", utf8::scrub(session.get(path + "/")), depth + 1));
+      entries.set(name, read_ec2_directory(get, path + "/", utf8::scrub(get(path + "/")), depth + 1));
     }
   }
   return Value::hash(std::move(entries));
@@ -127,13 +127,18 @@ Value lines_in(const Value& text) {
 
 }  // namespace
 
+Value ec2_metadata_from(MetadataGetter get) {
+  Value metadata = read_ec2_directory(get, kEc2Root, utf8::scrub(get(kEc2Root)), 0);
+  if (metadata.as_hash().empty()) throw Error("metadata-empty", "it gives no metadata");
+  return metadata;
+}
+
 Value read_ec2_metadata(const Settings& settings) {
   MetadataSession session(settings);
   add_ec2_token(session);
-  const std::string root = "/latest/meta-data/";
-  Value metadata = read_ec2_directory(session, root, utf8::scrub(session.get(root, 2 * kFirstReplySeconds)), 0);
-  if (metadata.as_hash().empty()) throw Error("metadata-empty", "it gives no metadata");
-  return metadata;
+  return ec2_metadata_from([&](const std::string& path) {
+    return session.get(path, path == kEc2Root ? 2 * kFirstReplySeconds : kMetadataSeconds);
+  });
 }
 
 Value read_ec2_user_data(const Settings& settings) {
@@ -149,10 +154,15 @@ Value read_gce_metadata(const Settings& settings) {
   MetadataSession session(settings);
   session.add_header("Metadata-Flavor", "Google");
   session.add_header("Accept", "application/json");
-  Value metadata = without_parts(session.get_json("/computeMetadata/v1/?recursive=true&alt=json"),
+  return gce_metadata_from(session.get_json("/computeMetadata/v1/?recursive=true&alt=json"),
+                           {settings.boolean("cloud_user_data"), Machine("", &settings).has_facter("4.4.1")});
+}
+
+Value gce_metadata_from(const Value& document, GceForm form) {
+  Value metadata = without_parts(document,
                                  "instance.serviceAccounts.*.token instance.serviceAccounts.*.identity "
                                  "*.attributes.kube-env *.attributes.kubeconfig");
-  if (!settings.boolean("cloud_user_data")) {
+  if (!form.user_data) {
     metadata = without_parts(metadata,
                              "*.attributes.user-data* *.attributes.startup-script *.attributes.shutdown-script "
                              "*.attributes.windows-* *.attributes.sysprep-*");
@@ -160,16 +170,19 @@ Value read_gce_metadata(const Settings& settings) {
   for (const std::string_view path :
        words("instance.image instance.machineType instance.zone instance.networkInterfaces.0.network"))
     metadata = changed_at(metadata, path, last_path_part);
-  if (!Machine("", &settings).has_facter("4.4.1")) return metadata;
+  if (!form.splits_keys) return metadata;
   return changed_at(changed_at(metadata, "*.attributes.sshKeys", lines_in), "*.attributes.ssh-keys", lines_in);
 }
 
 Value read_azure_metadata(const Settings& settings) {
   MetadataSession session(settings);
   session.add_header("Metadata", "true");
-  Value metadata = session.get_json("/metadata/instance?api-version=2020-09-01");
-  if (settings.boolean("cloud_user_data")) return metadata;
-  return without_parts(metadata, "compute.customData compute.userData");
+  return azure_metadata_from(session.get_json("/metadata/instance?api-version=2020-09-01"),
+                             settings.boolean("cloud_user_data"));
+}
+
+Value azure_metadata_from(const Value& document, bool user_data) {
+  return user_data ? document : without_parts(document, "compute.customData compute.userData");
 }
 
 }  // namespace bunraku::facts

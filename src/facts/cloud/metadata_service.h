@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "environment/settings.h"
+#include "support/function_ref.h"
 #include "value/value.h"
 
 namespace bunraku::facts {
@@ -17,5 +18,17 @@ Value read_ec2_metadata(const Settings& settings);
 Value read_ec2_user_data(const Settings& settings);
 Value read_gce_metadata(const Settings& settings);
 Value read_azure_metadata(const Settings& settings);
+
+// The same from what a service has answered. These make no request.
+
+/// Gives the body for a path, which is empty if there is none.
+using MetadataGetter = FunctionRef<std::string(const std::string&)>;
+Value ec2_metadata_from(MetadataGetter get);
+struct GceForm {
+  bool user_data = false;
+  bool splits_keys = false;  ///< Whether SSH keys are a list.
+};
+Value gce_metadata_from(const Value& document, GceForm form);
+Value azure_metadata_from(const Value& document, bool user_data);
 
 }  // namespace bunraku::facts

@@ -5,9 +5,9 @@
 #include "engine/machine_epoch.h"
 #include "engine/tools.h"
 #include "engine/types/package/rpm.h"
+#include "engine/types/package/zypper_output.h"
 #include "support/error.h"
 #include "support/ranges.h"
-#include "support/regex.h"
 #include "support/text.h"
 
 namespace bunraku::engine {
@@ -24,16 +24,6 @@ std::vector<std::string> global_options(const PackageRequest& request) {
 
 std::vector<std::string> zypper(const std::vector<std::string>& global, const std::vector<std::string>& action) {
   return followed_by(followed_by({"/usr/bin/zypper", "--non-interactive", "--quiet"}, global), action);
-}
-
-/// The rows of a table that `row` matches. It captures the name, the version and the architecture.
-std::vector<PackageBuild> parse_zypper_table(std::string_view table, const char* row) {
-  std::vector<PackageBuild> builds;
-  Regex::get(row).each_match(table, [&](const Match& match) {
-    const auto column = [&](size_t group) { return std::string(match.group(group).value_or("")); };
-    builds.push_back({.name = column(1), .version = column(2), .architecture = column(3)});
-  });
-  return builds;
 }
 
 class Zypper final : public RpmWithRepositories {
@@ -74,9 +64,7 @@ class Zypper final : public RpmWithRepositories {
  protected:
   RpmUpdates find_updates(const std::vector<std::string>& options) override {
     RpmUpdates found;
-    // Status | Repository | Name | Current Version | Available Version | Arch
-    for (const PackageBuild& build : parse_zypper_table(run_tool(zypper(options, {"list-updates"})),
-                                                        R"(^v +\|.*\| (\S+) +\| \S+ +\| (\S+) +\| (\S+) *$)")) {
+    for (const PackageBuild& build : parse_zypper_updates(run_tool(zypper(options, {"list-updates"})))) {
       found.newer[build.name].push_back(build);
     }
     return found;
@@ -106,10 +94,7 @@ class Zypper final : public RpmWithRepositories {
     const ProcessResult table = run_process(
         zypper(global_options(request), {"search", "--match-exact", "--type", "package", "--details", name}),
         tool_options());
-    // Status | Name | Type | Version | Arch | Repository
-    return best_version(request,
-                        parse_zypper_table(table.output, R"(^[^|\n]*\| (\S+) +\| package +\| (\S+) +\| (\S+))"))
-        .value_or(request.version);
+    return best_version(request, parse_zypper_search(table.output)).value_or(request.version);
   }
 };
 

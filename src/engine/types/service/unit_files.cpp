@@ -36,7 +36,7 @@ std::vector<std::string> unit_file_names(std::string_view unit) {
 }
 
 /// For a-b@c.service: its own, and those of a-b@.service, a-.service and every service.
-std::vector<std::string> drop_in_directories(std::string_view unit) {
+std::vector<std::string> drop_in_directories_of(std::string_view unit) {
   const std::string_view suffix = unit.substr(unit.rfind('.'));
   std::vector<std::string> names = unit_file_names(unit);
   for (size_t dash = unit.find('-'); dash < unit.find('@'); dash = unit.find('-', dash + 1)) {
@@ -50,20 +50,18 @@ std::vector<std::string> drop_in_directories(std::string_view unit) {
   return directories;
 }
 
-bool has_other_unit_file(std::string_view unit, const std::string& loaded) {
-  for (const std::string& name : unit_file_names(unit)) {
-    for (const char* directory : kUnitDirectories) {
-      if (const auto path = real_path_of(join_path(directory, name))) return path != real_path_of(loaded);
-    }
+bool has_other_unit_file(const LoadedUnit& unit) {
+  for (const std::string& file : unit.possible_files) {
+    if (const auto path = real_path_of(file)) return path != real_path_of(unit.file);
   }
   return false;
 }
 
 /// A drop-in that another of its name overrides counts too, which costs only a reload.
-bool has_other_drop_in(std::string_view unit, std::string_view loaded) {
+bool has_other_drop_in(const LoadedUnit& unit) {
   std::vector<std::optional<std::string>> known;
-  for (const std::string_view path : split(loaded, " ")) known.push_back(real_path_of(std::string(path)));
-  for (const std::string& directory : drop_in_directories(unit)) {
+  for (const std::string_view path : split(unit.drop_ins, " ")) known.push_back(real_path_of(std::string(path)));
+  for (const std::string& directory : unit.drop_in_directories) {
     for (const std::string& name : list_directory(directory)) {
       if (name.ends_with(".conf") && !contains(known, real_path_of(join_path(directory, name)))) return true;
     }
@@ -111,20 +109,30 @@ bool links_to_outside_file(const std::string& path) {
 
 }  // namespace
 
+LoadedUnit LoadedUnit::parse(std::string_view shown) {
+  LoadedUnit unit{.file = shown_property(shown, "FragmentPath"), .drop_ins = shown_property(shown, "DropInPaths")};
+  const std::string id = shown_property(shown, "Id");
+  if (!contains(id, ".")) return unit;
+  for (const std::string& name : unit_file_names(id)) {
+    for (const char* directory : kUnitDirectories) unit.possible_files.push_back(join_path(directory, name));
+  }
+  const std::string names = shown_property(shown, "Names");
+  for (const std::string_view name : split(names, " ")) {
+    if (!contains(name, ".")) continue;
+    for (std::string& path : drop_in_directories_of(name)) unit.drop_in_directories.push_back(std::move(path));
+  }
+  return unit;
+}
+
 bool needs_daemon_reload(const std::string& service) {
   const std::string shown =
       ask_systemd({"systemctl", "show", "--property=NeedDaemonReload,Id,Names,FragmentPath,DropInPaths", "--", service})
           .output;
   if (contains(shown, "NeedDaemonReload=yes")) return true;
   // systemd compares only the files and directories that it found at its last reload.
-  const std::string names = shown_property(shown, "Names");
-  const std::string drop_ins = shown_property(shown, "DropInPaths");
-  const std::string id = shown_property(shown, "Id");
-  const std::string fragment = shown_property(shown, "FragmentPath");
-  return contains(id, ".") && (has_other_unit_file(id, fragment) || has_backdated_file(fragment + " " + drop_ins) ||
-                               std::ranges::any_of(split(names, " "), [&](std::string_view name) {
-                                 return contains(name, ".") && has_other_drop_in(name, drop_ins);
-                               }));
+  const LoadedUnit unit = LoadedUnit::parse(shown);
+  return !unit.possible_files.empty() &&
+         (has_other_unit_file(unit) || has_backdated_file(unit.file + " " + unit.drop_ins) || has_other_drop_in(unit));
 }
 
 std::string without_alias(const std::string& service) {

@@ -2,10 +2,23 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/function_ref.h"
 
 namespace bunraku::engine {
+
+/// What systemd has loaded of a unit, and where it would look for more.
+struct LoadedUnit {
+  /// From the output of `systemctl show`. It reads no file.
+  static LoadedUnit parse(std::string_view shown);
+
+  std::string file;
+  std::string drop_ins;  ///< Their paths, between spaces.
+  /// These are empty unless it names a unit. Of the files, the first that exists wins.
+  std::vector<std::string> possible_files;
+  std::vector<std::string> drop_in_directories;
+};
 
 /// Whether a start of this service would ignore a unit file or drop-in that is on disk.
 bool needs_daemon_reload(const std::string& service);
