@@ -74,6 +74,7 @@ NEEDS: dict[str, tuple[str, Callable[[], object]]] = {
     "postgresql": package("postgresql", lambda: list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))),
     "puppet": package("puppet-agent", Path("/usr/bin/puppet").exists),
     "puppetboard": package("python3-venv", lambda: succeeds("/usr/bin/python3", "-c", "import ensurepip")),
+    "octocatalog-diff": package("octocatalog-diff"),
     "puppetdb": package("puppetdb", Path("/usr/share/puppetdb/puppetdb.jar").exists),
     "puppetdb-termini": package("puppet-terminus-puppetdb",
                                 Path("/usr/lib/ruby/vendor_ruby/puppet/util/puppetdb").exists),

@@ -19,6 +19,7 @@
 #include "syntax/type_expression.h"
 #include "value/display.h"
 #include "value/json.h"
+#include "value/nested.h"
 
 namespace bunraku::server {
 namespace {

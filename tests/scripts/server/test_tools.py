@@ -3,9 +3,11 @@
 
 import json
 import os
+import random
 import shutil
 from typing import Any
 
+from rig import SEED
 from scripts.server import tool_requests
 from scripts.server.fixtures import RICH, ROLE_OID, Answer, Client, ServerTest, Site
 from scripts.server.tool_requests import TRUSTED, catalog_request
@@ -199,6 +201,17 @@ class Catalogs(ToolTest):
         _, tool = self.sample_site()
         for name in ("", "../a", "a/b", "..", "--push-facts", "a\nb", "a" * 5000):
             self.expect(tool.ask("POST", CATALOG, catalog_request(keep=True, certname=name)), 400)
+
+    def test_any_value_under_any_key_is_taken_or_refused(self) -> None:
+        _, tool = self.sample_site()
+        chance = random.Random(SEED)
+        values = [None, True, 1, 1.5, "", "production", [], [{}], {}, {"values": 1}, {"values": {"trusted": 1}}]
+        for _ in range(150):
+            body = catalog_request(transaction_uuid="a", job_id="b", facts={"values": {}}, options={
+                "capture_logs": True, "log_level": "err", "prefer_requested_environment": False})
+            part = chance.choice([body, body["persistence"], body["facts"], body["trusted_facts"], body["options"]])
+            part[chance.choice(list(part))] = chance.choice(values)
+            self.assertIn(tool.ask("POST", CATALOG, body).status, (200, 400), body)
 
     def test_rich_data_is_for_puppet_8_or_for_a_client_that_asks(self) -> None:
         site, tool = self.sample_site()
