@@ -246,6 +246,9 @@ const KeyOptions& Lookup::options_for(ModuleData& module, const Search& search) 
     // Set first: a value in the options may itself be looked up.
     global_options_ = Value();
     global_options_ = read_lookup_options(global_layer(search), "", inner).value_or(Value());
+    // Such a lookup has worked out the others without these.
+    site_options_.reset();
+    for (auto& entry : modules_) entry.second.options.reset();
   }
   if (search.global_only) return module.options.emplace(*global_options_);
   if (!site_options_) {
