@@ -6,7 +6,8 @@ import json
 from rig import run
 from scripts.server.fixtures import ROLE_OID, ServerTest
 
-TOOL = "ci.example.com"
+# It takes only RSA keys, and the server has one.
+TOOL = "puppet.example.com"
 WEB = "web.example.com"
 MANIFEST = """file { '/etc/motd': content => "%s ${facts['colour']} ${trusted['extensions']['pp_role']}" }
 notify { '%s': }"""
@@ -20,7 +21,7 @@ class OctocatalogDiff(ServerTest):
         self.site.code({"manifests/site.pp": MANIFEST % ("Goodbye", "new")}, "feature")
 
     def start(self) -> None:
-        self.tool = self.site.start().enrol(TOOL)
+        self.tool = self.site.start().administrator()
         self.expect(self.site.enrol(WEB, f"{ROLE_OID}=ASN1:UTF8String:web").catalog(facts={"colour": "red"}), 200)
 
     def diff(self, *flags: str) -> list[str]:
@@ -51,7 +52,9 @@ class OctocatalogDiff(ServerTest):
     def test_against_the_stored_catalog(self) -> None:
         self.start()
         self.site.code({"manifests/site.pp": "fail('the stored catalog is to be used')"})
-        self.assertEqual(self.diff("--from-puppetdb", "--puppet-master-api-version", "4"),
+        # PuppetDB's form of a catalog has no `kind`, and gives the main stage an alias.
+        ignored = "--ignore", "*[*]kind", "--ignore", "Stage[main]"
+        self.assertEqual(self.diff("--from-puppetdb", "--puppet-master-api-version", "4", *ignored),
                          ["Hello red web", "Goodbye red web"])
 
     def test_version_3_with_a_rule_that_lets_it_pose_as_the_node(self) -> None:

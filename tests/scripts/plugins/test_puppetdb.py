@@ -33,6 +33,7 @@ Puppet::Functions.create_function(:'m::ask') do
   end
 end"""
 QUERY = 'facts[certname] { value = "é" }'
+AST = ["from", "nodes", ["extract", "certname", ["=", ["fact", "letter"], "é"]]]
 FOUND = [{"certname": "db.example.com"}]
 
 
@@ -55,8 +56,9 @@ class Queries(ServerTest):
         return json.loads(json.loads(site.run("compile", "db.example.com", *flags).stdout)["resources"][-1]["title"])
 
     def test_the_store_answers_compile_apply_and_the_server(self) -> None:
-        site = self.site_that_asks(("function", QUERY), ("pool", QUERY), ("post", QUERY), ("pool", "nodes {"))
-        expected = [FOUND, FOUND, ["1", *FOUND], "400 Bad Request"]
+        site = self.site_that_asks(("function", QUERY), ("pool", QUERY), ("post", QUERY), ("pool", "nodes {"),
+                                   ("pool", json.dumps(AST, ensure_ascii=False)), ("get", "/pdb/query/v4/fact-names"))
+        expected = [FOUND, FOUND, ["1", *FOUND], "400 Bad Request", FOUND, ["letter", "trusted"]]
         self.assertEqual(self.compiled(site), expected)
         self.assertEqual(json.loads(site.start().enrol("web.example.com").catalog().notices[0]), expected)
         self.assertIn(json.dumps(expected, separators=(",", ":")),
