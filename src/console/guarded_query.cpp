@@ -47,6 +47,11 @@ bool uses_telling_field(const pql::Query& query) {
          (query.filter && tests_telling_field(*query.filter));
 }
 
+bool tests_only_nodes(const pql::Condition& condition) {
+  const auto is_of_node = [](const pql::Field& one) { return one.name == "certname" || one.name == "environment"; };
+  return std::ranges::all_of(condition.operands, tests_only_nodes) && std::ranges::all_of(condition.fields, is_of_node);
+}
+
 void leave_out(pql::Query& query, pql::Condition unwanted) {
   pql::require(query, {.test = Test::Not, .operands = {std::move(unwanted)}});
 }
@@ -157,6 +162,10 @@ void GuardedQuery::guard(pql::Query& query, bool is_outermost) {
 
   if (!uses_telling_field(query) && !(is_outermost && query.columns.empty())) return;
   if (query.entity == "resources") {
+    // Otherwise the test of tags would have the store sort every node's resources, to give the first few.
+    const bool lists_by_node =
+        !query.summarises() && query.order.empty() && (!query.filter || tests_only_nodes(*query.filter));
+    if (lists_by_node) pql::require(query, field_test("certname", Test::IsNotNull));
     leave_out(query, field_test("tag", Test::Match, fmt::format("^{}", kDecryptedTagPrefix)));
     omission_ = "Exports with decrypted values are left out.";
   } else if (query.entity == "events") {

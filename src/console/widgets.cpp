@@ -56,7 +56,11 @@ Html file_and_line(std::string_view file, int64_t line) {
   std::string_view shown = file;
   if (const size_t at = file.find(kEnvironments); at != std::string_view::npos)
     shown.remove_prefix(file.find('/', at + kEnvironments.size()) + 1);
-  return markup(R"(<code class="location" title="{}">{}{}</code>)", clipped(file, kLongest), clipped(shown, kLongest),
+  const std::string brief = clipped(shown, kLongest);
+  Html path;
+  for (const std::string_view step : split(brief, "/"))
+    path += step.data() == brief.data() ? Html(step) : markup("/<wbr>{}", step);
+  return markup(R"(<code class="location" title="{}">{}{}</code>)", clipped(file, kLongest), path,
                 line > 0 ? markup(":{}", line) : Html());
 }
 
@@ -93,7 +97,13 @@ Html panel(std::string_view title, const Html& content, const Html& beside) {
 
 Html nothing(const Html& words) { return markup(R"(<p class="nothing">{}</p>)", words); }
 
-Html error_box(const Error& error) { return markup(R"(<pre class="problem" role="alert">{}</pre>)", error.render()); }
+Html error_box(const Error& error) {
+  Html lines;
+  // Wrapping would part a caret from the line above it.
+  for (const std::string& line : error.lines())
+    lines.add("<span class=\"{}\">{}\n</span>", line.ends_with('^') ? "excerpt" : "", line);
+  return markup(R"(<pre class="problem" role="alert">{}</pre>)", lines);
+}
 
 Html properties(const std::vector<Property>& items) {
   Html list;

@@ -85,8 +85,10 @@ Html featured_facts(const Visit& visit, const std::vector<NodeFacts>& sample, in
   size_t count = 0;
   for (const std::string_view text : kFeaturedFacts) {
     const FactPath path(text);
-    const auto differs = [&](const NodeFacts& node) { return value_at(path, node) != value_at(path, sample.front()); };
-    if (count == kMostCharts || std::ranges::none_of(sample, differs)) continue;
+    Hash sampled;
+    for (const NodeFacts& node : sample) sampled.set(value_at(path, node), {});
+    sampled.erase(Value());
+    if (count == kMostCharts || sampled.size() < 2) continue;
     const Spread spread = spread_of(visit.store, path);
     if (spread.values.empty()) continue;
     ++count;

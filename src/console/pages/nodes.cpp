@@ -134,7 +134,7 @@ Html state_cell(const ListedNode& node) {
 
 Html nodes_table(const Visit& visit, const NodeList& list, std::span<const ListedNode> nodes) {
   const Url& url = visit.url;
-  std::vector<Table::Column> columns{sortable_column(url, "Node", "name", "name"),
+  std::vector<Table::Column> columns{sortable_column(url, "Node", "name", "fact"),
                                      sortable_column(url, "Status", "status", "tight"),
                                      sortable_column(url, "Last report", "report", "tight"),
                                      sortable_column(url, "Environment", "environment", "wide")};

@@ -44,15 +44,17 @@ Html answer_cell(const Value& key, const Value& value) {
   return value_text(value);
 }
 
+Table::Column answer_column(std::string_view key, std::span<const Value> rows) {
+  constexpr size_t kLongestNarrow = 50;
+  const auto is_long = [&](const Value& row) { return value_words(row.get(key)).size() > kLongestNarrow; };
+  return {key, rows.front().get(key).is_number() ? "number" : std::ranges::any_of(rows, is_long) ? "document" : "fact"};
+}
+
 Html answer_table(std::span<const Value> rows) {
   if (rows.empty()) return nothing("No row matches.");
   const Array keys = rows.front().hash_or_empty().keys();
-  Table table("Answer", vector_of<Table::Column>(keys, [&](const Value& key) {
-                const Value first = rows.front().get(key.as_string());
-                return Table::Column{key.as_string(), first.is_number()      ? "number"
-                                                      : first.is_container() ? "document"
-                                                                             : "fact"};
-              }));
+  Table table("Answer",
+              vector_of<Table::Column>(keys, [&](const Value& key) { return answer_column(key.as_string(), rows); }));
   for (const Value& row : rows) {
     table.add(std::to_string(&row - rows.data()),
               vector_of<Html>(keys, [&](const Value& key) { return answer_cell(key, row.get(key.as_string())); }));

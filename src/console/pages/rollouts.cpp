@@ -98,7 +98,7 @@ Html rollout_node_badge(const JournalSummary::Node& node, bool running) {
 Html stage_nodes(const Visit& visit, const JournalSummary& journal, std::vector<JournalSummary::Node> nodes) {
   std::ranges::stable_sort(nodes, {}, standing_of);
   const Paging paging(visit.url, nodes.size());
-  Table table("Nodes", {{"Node", "name"}, {"State", "tight"}, {"Began", "tight wide"}, {"Took", "number"}});
+  Table table("Nodes", {{"Node"}, {"State", "tight"}, {"Began", "tight wide"}, {"Took", "number"}});
   for (const JournalSummary::Node& node : paging.of(nodes)) {
     const EpochMillis end = journal.running && standing_of(node) == Standing::AtWork ? visit.now : node.updated;
     table.add(node.name, {link(node_url(node.name), node.name), rollout_node_badge(node, journal.running),

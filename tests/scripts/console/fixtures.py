@@ -105,7 +105,7 @@ def facts(node, role, family, cores, note="plain"):
 
 
 def text_of(source):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", source)).split())
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", source.replace("<wbr>", ""))).split())
 
 
 class Site:
