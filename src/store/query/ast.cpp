@@ -277,6 +277,11 @@ class AstReader {
     Condition by_name = within("facts", {.operands = {field_is("name", name), std::move(test)}});
     if (!contains(name, ".")) return by_name;
     of_inventory.fields = {parse_field(fmt::format("facts.{}", name))};
+    if (of_inventory.test == Test::Compare) {
+      Condition is_number{.test = Test::Equal, .fields = of_inventory.fields, .value = Value::string("number")};
+      is_number.call = {.field = of_inventory.fields[0], .function = "jsonb_typeof"};
+      of_inventory = {.operands = {std::move(of_inventory), std::move(is_number)}};
+    }
     return {.test = Test::Or, .operands = {std::move(by_name), within("inventory", std::move(of_inventory))}};
   }
 

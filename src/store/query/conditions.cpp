@@ -372,7 +372,8 @@ const Condition* FieldWriter::test_to_scan_for() const {
   if (required_test(query_, [&](const Condition& test) { return !index_terms(test).empty(); }) != nullptr)
     return nullptr;
   return required_test(query_, [&](const Condition& test) {
-    return !test.query && test.operands.empty() && !has_match(test.fields[0]) && fact_path(test.fields[0]);
+    return !test.query && !test.call && test.operands.empty() && !has_match(test.fields[0]) &&
+           fact_path(test.fields[0]);
   });
 }
 

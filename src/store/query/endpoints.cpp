@@ -1,5 +1,7 @@
 #include "store/query/endpoints.h"
 
+#include <span>
+
 #include "support/ranges.h"
 #include "support/text.h"
 
@@ -36,25 +38,20 @@ constexpr Collection kCollections[] = {
     {.path = "logs", .entity = "reports", .answer = Collection::Answer::ReportPart},
 };
 
-std::string_view take_path_step(std::string_view& path) {
-  const std::string_view step = path.substr(0, path.find('/'));
-  path.remove_prefix(std::min(step.size() + 1, path.size()));
-  return step;
-}
-
 bool can_follow(const Collection& collection, const std::vector<Named>& parents) {
   if (parents.empty()) return collection.answer != Collection::Answer::ReportPart;
   return contains(split(parents.back().collection->children, " "), collection.path);
 }
 
-/// False if the rest of the path has more steps than the collection has keys.
-bool restrict_by_keys(Endpoint& endpoint, std::string_view rest) {
+/// False if the path has more steps than the collection has keys.
+bool restrict_by_keys(Endpoint& endpoint, std::span<const std::string_view> steps) {
   const Collection& collection = *endpoint.collection;
-  if (collection.first_key.empty()) return false;
-  endpoint.restrictions.push_back(field_is(collection.first_key, take_path_step(rest)));
+  if (collection.first_key.empty()) return steps.size() == 1 && steps[0].empty();
+  endpoint.restrictions.push_back(field_is(collection.first_key, steps[0]));
   if (collection.first_key == "certname") endpoint.with_inactive = true;
-  if (!rest.empty()) endpoint.restrictions.push_back(field_is(collection.second_key, rest));
-  return rest.empty() || !collection.second_key.empty();
+  if (steps.size() == 1) return true;
+  endpoint.restrictions.push_back(field_is(collection.second_key, join({steps.begin() + 1, steps.end()}, "/")));
+  return !collection.second_key.empty();
 }
 
 }  // namespace
@@ -79,18 +76,22 @@ std::string Endpoint::parameters() const {
 
 std::optional<Endpoint> find_endpoint(std::string_view path) {
   Endpoint endpoint;
-  if (!take_path_step(path).empty()) return std::nullopt;
-  while (!path.empty()) {
-    const std::string_view step = take_path_step(path);
+  if (path.empty() || path == "/") return endpoint;
+  if (!path.starts_with('/')) return std::nullopt;
+  // After a last slash comes an empty name, so that a script which lacks a node's name does not get every node.
+  const std::vector<std::string_view> all_steps = split(path.substr(1), "/");
+  for (std::span steps(all_steps); !steps.empty(); steps = steps.subspan(2)) {
+    const std::string_view step = steps[0];
     const Collection* collection =
         find_where(kCollections, [&](const Collection& known) { return known.path == step; });
     if (collection == nullptr || !can_follow(*collection, endpoint.parents)) return std::nullopt;
     endpoint.collection = collection;
     endpoint.with_inactive = endpoint.with_inactive || collection->with_inactive;
-    if (path.empty()) break;
-    if (collection->noun.empty()) return restrict_by_keys(endpoint, path) ? std::optional(endpoint) : std::nullopt;
-    Named named{collection, std::string(take_path_step(path))};
-    if (path.empty()) {
+    if (steps.size() == 1) break;
+    if (collection->noun.empty())
+      return restrict_by_keys(endpoint, steps.subspan(1)) ? std::optional(endpoint) : std::nullopt;
+    Named named{collection, std::string(steps[1])};
+    if (steps.size() == 2) {
       if (collection->entity == "reports") return std::nullopt;
       endpoint.single = std::move(named);
       break;

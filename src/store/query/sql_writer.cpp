@@ -143,7 +143,7 @@ std::string SqlWriter::children(const Children& rows) const {
 
 std::string SqlWriter::attachment(const EntityField& field) const {
   std::string data = field.children != nullptr ? children(*field.children) : std::string(field.sql);
-  if (field.href.empty()) return data;
+  if (field.href.empty()) return fmt::format("coalesce({}, '[]')", data);
   const std::string href = fmt::format("'/pdb/query/v4' || {}", field.href);
   return fmt::format(R"('{{"data":' || coalesce({}, 'null') || ',"href":' || {} || '}}')", data,
                      as_json_text({.type = FieldType::String, .sql = href}));

@@ -1,6 +1,7 @@
 #include "store/query/translation.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "store/query/conditions.h"
 #include "store/rows.h"
@@ -51,11 +52,11 @@ std::string select_from(const Source& source, const std::vector<std::string>& co
   const std::string shown = join(columns, ", ");
   std::string users = fmt::format("{} {} {}", shown, join(tests, " "), tail);
   std::vector<std::string> tables;
-  for (auto table = source.tables.rbegin(); table != source.tables.rend(); ++table) {
-    if (table->optional && !uses_table(users, *table)) continue;
-    tables.emplace(tables.begin(), table->sql);
-    tests.emplace_back(table->condition);
-    users.append(" ").append(table->condition);
+  for (const Table& table : std::views::reverse(source.tables)) {
+    if (table.optional && !uses_table(users, table)) continue;
+    tables.emplace(tables.begin(), table.sql);
+    tests.emplace_back(table.condition);
+    users.append(" ").append(table.condition);
   }
   const std::string where = chained(std::move(tests), " AND ");
   return fmt::format("SELECT {} FROM {}{}{}{}", shown, join(tables, source.fixed_order ? " CROSS JOIN " : ", "),

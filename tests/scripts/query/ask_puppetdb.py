@@ -27,6 +27,7 @@ def views(settings, root):
         return succeed(settings, *words)
 
     def without_times(text):
+        text = text.replace('"corrected"', '"changed"')  # PuppetDB does not keep which changes were corrective.
         return steady(json.loads(re.sub(r'"last_seen":"[^"]*"|"(latest_report_)?corrective_change":\w+', '"_":0',
                                         text)))
 

@@ -81,6 +81,11 @@ class OnSqlite(unittest.TestCase):
         level = 'certname = "x" or ' * 20 + 'certname ~ "." and ' * 20 + '('
         self.assertEqual(self.names('resources { ' + level * 19 + 'tag ~ "^role::db"' + ')' * 19 + ' }'),
                          ['db1', 'db2'])
+        level = 'certname = "x" or certname ~ "." and ('
+        for entity, test in (('inventory', 'trusted.hostname in ["db1", 1, 2, 3]'),
+                             ('inventory', 'facts.match("ity") ~ "Z"'),
+                             ('fact_contents', 'path ~> ["city"]')):
+            self.assertEqual(self.names(f'{entity} {{ ' + level * 18 + test + ')' * 18 + ' }'), ['db1'])
 
     def test_function(self):
         catalog = self.output(*self.compile('''

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "environment/settings.h"
 #include "http/url.h"
 #include "scratch_directory.h"
 #include "store/query/jsonb.h"
