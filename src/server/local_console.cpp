@@ -7,10 +7,12 @@
 #include <list>
 
 #include "console/console.h"
+#include "server/confinement/protected_paths.h"
 #include "server/console_tokens.h"
 #include "server/front/dispatcher.h"
 #include "server/front/http_server.h"
 #include "server/front/web_access.h"
+#include "store/store.h"
 #include "support/scratch.h"
 
 namespace bunraku::server {
@@ -80,6 +82,9 @@ void run_local_console(const Settings& settings, int port, FunctionRef<void(std:
   announce(fmt::format("http://{}{}#token={}", address_of_socket(listener), console::kRoot, token));
   front->run();
   forks.stop();
+  // The last to close an SQLite store removes the files of its log, and the workers were killed with it open.
+  if (!store_file(configuration).empty())
+    empty_on_error<std::string>([&] { return open_store(settings, StoreAccess::Read)->open(); });
 }
 
 }  // namespace bunraku::server

@@ -35,8 +35,7 @@ constexpr bool serves_one_environment(Lane lane) { return lane == Lane::Compile 
 constexpr bool uses_keys(Lane lane) {
   return lane == Lane::Certificates || lane == Lane::Enrolment || lane == Lane::Authority || lane == Lane::Revocations;
 }
-/// Whether its work is for people and their tools, and changes nothing. It yields to that for agents, and is stopped
-/// when its client leaves.
+/// Whether its work is for people and their tools, and changes nothing. It yields to that for agents.
 constexpr bool only_reads(Lane lane) { return lane == Lane::Queries || lane == Lane::Console; }
 /// Whether the paths of its routes end in a node's name.
 constexpr bool is_about_one_node(Lane lane) { return lane == Lane::Compile || lane == Lane::Records; }

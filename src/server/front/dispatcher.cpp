@@ -301,7 +301,9 @@ void Dispatcher::give_up(Worker& worker) {
 /// True if the worker has passed a limit or works for nobody, and is gone.
 bool Dispatcher::enforce_limits(Worker& worker, double now) {
   if (!worker.job) return false;
-  if (only_reads(worker.lane) && worker.job->abandoned && worker.job->abandoned()) {
+  // A server lets a page of the console end by itself, since nothing there would clear away the files of a `why`.
+  const bool may_stop = worker.lane == Lane::Queries || !configuration_.is_server;
+  if (may_stop && worker.job->abandoned && worker.job->abandoned()) {
     give_up(worker);
     return true;
   }

@@ -145,14 +145,12 @@ Job Front::job_for(const ClientConnection& connection, Request request) {
           .finish = [this, connection](Job& done, const Reply& result) { finish(connection, done, result); }};
   // What a node has sent is stored even if the node does not wait for the reply.
   if (job.request.method != "PUT") job.abandoned = [connection] { return connection->client_has_gone(); };
-  const Lane lane = route_named(job.request.route).lane;
-  if (!only_reads(lane)) return job;
+  if (route_named(job.request.route).lane != Lane::Queries) return job;
   // During a restart agents wait for the requests under way, so a long query is not waited for.
   job.abandoned = [this, connection] {
     constexpr double kPatienceSeconds = 5;
     return connection->client_has_gone() || (drain_deadline_ && monotonic_seconds() > drain_began_ + kPatienceSeconds);
   };
-  if (lane != Lane::Queries) return job;
   job.on_piece = std::bind_front(&Connection::send_piece, connection);
   // On one machine, compressing takes longer than sending.
   if (is_loopback_name(connection->address())) job.request.accepts_gzip = false;

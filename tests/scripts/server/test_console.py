@@ -28,8 +28,9 @@ def descendants(pid):
 
 class Checks(ServerTest):
     def check_gate(self, client, token, host, scheme):
-        self.expect(client.ask("GET", DATA, headers=bearer(token)), 200)
-        self.expect(client.ask("GET", "/console/"), 200)
+        self.expect(client.ask("GET", DATA, headers=bearer(token)), 200, NODE)
+        shell = self.expect(client.ask("GET", "/console/"), 200)
+        self.assertIn("default-src", shell.headers["Content-Security-Policy"])
         head = self.expect(client.ask("HEAD", DATA, headers=bearer(token)), 200)
         self.assertEqual(head.body, b"")
         for path in ("/", "/console"):
@@ -59,6 +60,9 @@ class Local(Checks):
     def fill(self):
         run([PROGRAM, "store", "import", "/dev/stdin", *self.settings], input=json.dumps({"name": NODE, "values": {}}))
 
+    def files(self):
+        return {path: path.read_bytes() for path in sorted(self.home.rglob("*")) if path.is_file()}
+
     def start(self, *flags, **options):
         with self.errors.open("wb") as errors:
             self.process, url = start_console([PROGRAM, "console", *self.settings, *flags], stderr=errors,
@@ -69,7 +73,7 @@ class Local(Checks):
 
     def test_who_gets_data(self):
         self.fill()
-        before = (self.home / "var/store.sqlite3").read_bytes()
+        before = self.files()
         client, token = self.start()
         self.assertEqual(listening_addresses(client.port), ["0100007F"])
         self.check_gate(client, token, "localhost", "http")
@@ -77,7 +81,8 @@ class Local(Checks):
             self.expect(client.ask("GET", path, headers=bearer(token)), 404)
         self.expect(client.ask("GET", "/console/../metrics"), 400)
         self.assertEqual(stop_server(self.process), 0)
-        self.assertEqual((self.errors.read_text(), (self.home / "var/store.sqlite3").read_bytes()), ("", before))
+        self.assertEqual((self.errors.read_text(), list(self.files())), ("", list(before)))
+        self.assertTrue(self.files() == before, "the store has changed")
         self.expect(self.start()[0].ask("GET", DATA, headers=bearer(token)), 401)
 
     def test_it_needs_no_root_and_leaves_nothing(self):
@@ -156,6 +161,18 @@ class OnTheServer(Checks):
         self.assertTrue(site.workers("console"))
         self.assertIn(DATA, site.path("log/access.log").read_text())
         self.assertEqual(subprocess.run(["grep", "-rl", token[:-1], site.root]).returncode, 1, "a file holds the token")
+
+    def test_why_runs_ruby_in_a_confined_worker(self):
+        site = self.site = self.new_site(server_console="true")
+        template = "uid<%= Thread.new { sleep 0.01; `id -u`.to_i }.value %>x"
+        site.code({"manifests/site.pp": f"notify {{ who: message => inline_template('{template}') }}"})
+        # This boots Ruby in the fork server, before the console's worker comes from it.
+        catalog = site.start().enrol(NODE).catalog()
+        [message] = re.findall(r"uid[1-9]\d*x", catalog.text)
+        headers = bearer(self.token("issue", "ann"))
+        for _ in range(2):
+            page = site.stranger().ask("GET", f"/console/data/node/why?name={NODE}&resource=Notify[who]", None, headers)
+            self.expect(page, 200, message, "site.pp", "won")
 
     def test_issuing_and_revoking(self):
         site = self.site = self.new_site(server_console="true").start()
