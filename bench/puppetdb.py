@@ -15,12 +15,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from console_pages import compare_pages
 from large_fleet import NODES, RUNS, fill_puppetdb, fill_stores, peer
 from measuring import ENVIRONMENT, perform
 from puppetboard_queries import NODE, QUESTIONS, Question
 from store_costs import print_costs
 
-PARTS = ["queries", "costs"]
+PARTS = ["queries", "console", "costs"]
 # A request is warmed up, and then timed, this often or for this long.
 WARMING_REQUESTS = 30
 MOST_SECONDS = 3
@@ -177,6 +178,8 @@ def run(product: Path, runs: int, parts: list[str]) -> None:
                     ours = {database: stack.enter_context(serving(str(product), store, root / database))
                             for database, store in stores.items()}
                     compare_queries(str(product), Service(puppetdb.pid, connect(8081, root / "ssl")), ours, 4 * runs)
+            if "console" in parts:
+                compare_pages(str(product), stores, root, runs)
             puppetdb.kill()
             if "costs" in parts:
                 print_costs(str(product), root)
