@@ -53,6 +53,23 @@ def start_console(command: Iterable[object], **options: Any) -> tuple["subproces
     return process, url
 
 
+def start_puppetboard(packages: Path, settings: Mapping[str, object],
+                      log: Path) -> tuple["subprocess.Popen[bytes]", str]:
+    """Returns the process and its URL. `packages` comes from `needs.install_puppetboard`."""
+    usual = {"SECRET_KEY": "test", "OFFLINE_MODE": True, "REFRESH_RATE": 0, "PUPPETDB_TIMEOUT": TIMEOUT,
+             "SEND_FILE_MAX_AGE_DEFAULT": 3600}
+    file = log.with_suffix(".py")
+    file.write_text("".join(f"{name} = {value!r}\n" for name, value in {**usual, **settings}.items()))
+    port = private_port()
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            ["/usr/bin/python3", "-m", "flask", "--app", "puppetboard.app", "run", "--port", str(port)], stdout=output,
+            stderr=output, env={"PYTHONPATH": str(packages), "TZ": "UTC", "PUPPETBOARD_SETTINGS": str(file)})
+    wait_for(lambda: listens(port) or process.poll() is not None, "Puppetboard listens")
+    assert process.poll() is None, log.read_text()
+    return process, f"http://127.0.0.1:{port}"
+
+
 def stop_server(process: "subprocess.Popen[bytes]") -> int:
     """Returns the exit status."""
     process.terminate()

@@ -4,19 +4,16 @@
 import json
 import os
 import re
-import subprocess
 import urllib.parse
 from collections import Counter
 from pathlib import Path
 
-from rig import TIMEOUT, wait_for
+from rig import scratch_directory
 from rig.browser import Browser
-from rig.servers import listens, private_port
+from rig.servers import start_puppetboard, stop_server
 from scripts.clients.fixtures import ERROR, FLEET, GONE, FleetTest, catalog_of, nodes_in
 
-SETTINGS = {"SECRET_KEY": "test", "OFFLINE_MODE": True, "ENABLE_CATALOG": True, "ENABLE_CLASS": True,
-            "UNRESPONSIVE_HOURS": 24, "REFRESH_RATE": 0, "GRAPH_FACTS": ["role"], "PUPPETDB_TIMEOUT": TIMEOUT,
-            "SEND_FILE_MAX_AGE_DEFAULT": 3600}
+SETTINGS = {"ENABLE_CATALOG": True, "ENABLE_CLASS": True, "UNRESPONSIVE_HOURS": 24, "GRAPH_FACTS": ["role"]}
 WEB_FONTS = "fonts.googleapis.com"  # Its style sheet asks for these even in offline mode.
 ENVIRONMENTS = ("production", "*")
 WEB, DATABASE = "web1.example.com", "db1.example.com"
@@ -40,19 +37,10 @@ def runs_in(environment):
 class Pages(FleetTest):
     @classmethod
     def start_puppetboard(cls, **connection):
-        port = private_port()
-        lines = "".join(f"{name} = {value!r}\n" for name, value in (SETTINGS | connection).items())
-        variables = {"PYTHONPATH": os.environ["PUPPETBOARD"], "TZ": "UTC",
-                     "PUPPETBOARD_SETTINGS": str(cls.site.write(f"puppetboard{port}.py", lines))}
-        log = cls.site.path(f"puppetboard{port}.log")
-        with log.open("wb") as output:
-            process = subprocess.Popen(["/usr/bin/python3", "-m", "flask", "--app", "puppetboard.app", "run", "--port",
-                                        str(port)], env=variables, stdout=output, stderr=output)
-        cls.addClassCleanup(process.wait)
-        cls.addClassCleanup(process.terminate)
-        wait_for(lambda: listens(port) or process.poll() is not None, "Puppetboard listens")
-        assert process.poll() is None, log.read_text()
-        return f"http://127.0.0.1:{port}", log
+        log = scratch_directory() / "log"
+        process, url = start_puppetboard(Path(os.environ["PUPPETBOARD"]), SETTINGS | connection, log)
+        cls.addClassCleanup(stop_server, process)
+        return url, log
 
     @classmethod
     def setUpClass(cls):
