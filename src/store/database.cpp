@@ -19,6 +19,21 @@ bool is_storable(std::string_view text) {
   return text.find('\0') == std::string_view::npos && !utf8::find_invalid(text);
 }
 
+/// PostgreSQL keeps the places after the point and no exponent, so it would give 1.0e+15 back as an integer.
+void append_with_fraction(std::string& out, const Value& number) {
+  const std::string text = to_json(number);
+  const size_t mark = text.find("e+");
+  if (mark == std::string::npos) {
+    out += text;
+    return;
+  }
+  const size_t point = text.find('.');
+  const size_t exponent = std::stoul(text.substr(mark + 2));
+  std::string digits = text.substr(point + 1, mark - point - 1);
+  digits.resize(std::max(digits.size(), exponent + 1), '0');
+  out.append(text, 0, point).append(digits.insert(exponent, "."));
+}
+
 void append_storable_json(std::string& out, const Value& data);
 
 void append_sorted_entries(std::string& out, const Hash& hash) {
@@ -52,6 +67,8 @@ void append_storable_json(std::string& out, const Value& data) {
     append_json(out, Value::string(storable_text(data.as_string())));
   } else if (data.is_float() && !std::isfinite(data.as_number())) {
     append_json(out, Value::string(ruby_to_s(data)));
+  } else if (data.is_float()) {
+    append_with_fraction(out, data);
   } else {
     append_json(out, data);
   }

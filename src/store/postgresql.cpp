@@ -10,6 +10,7 @@
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/number_text.h"
 #include "support/scoped_value.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -52,10 +53,12 @@ Oid postgresql_type(const Value& value) {
 
 Value from_postgresql(Oid type, const char* text) {
   if (type == kBooleanType) return Value::boolean(*text == 't');
-  if (type == kFloat8Type || (type == kNumericType && contains(text, "."))) {
-    return Value::floating(std::strtod(text, nullptr));
+  if (type == kNumericType) {
+    // It may have a fraction, or be past 64 bits.
+    if (const std::optional<int64_t> whole = ruby_integer(text, 10)) return Value::integer(*whole);
   }
-  const bool whole = type == kInt8Type || type == kInt4Type || type == kInt2Type || type == kNumericType;
+  if (type == kFloat8Type || type == kNumericType) return Value::floating(std::strtod(text, nullptr));
+  const bool whole = type == kInt8Type || type == kInt4Type || type == kInt2Type;
   return whole ? Value::integer(std::strtoll(text, nullptr, 10)) : Value::string(text);
 }
 

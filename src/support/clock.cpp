@@ -167,8 +167,9 @@ std::optional<EpochMillis> parse_iso_time(std::string_view string) {
   }
   const EpochMillis fraction = reader.milliseconds();
   const EpochMillis minutes_east = reader.minutes_east();
-  if (!reader.well_formed()) return std::nullopt;
-  const EpochMillis days = std::chrono::sys_days(std::chrono::year(year) / month / day).time_since_epoch().count();
+  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
+  if (!reader.well_formed() || !date.ok()) return std::nullopt;
+  const EpochMillis days = std::chrono::sys_days(date).time_since_epoch().count();
   return (((days * 86'400) + seconds - (minutes_east * 60)) * 1000) + fraction;
 }
 

@@ -40,7 +40,7 @@ Value AnswerRow::field(size_t column) const {
   const FieldType type = statement_.outputs[column].type;
   if (stored.is_undef()) return stored;
   if (type == FieldType::Boolean && stored.is_integer()) return Value::boolean(stored.as_integer() != 0);
-  if (type == FieldType::Number) return without_rounding_error(stored);
+  if (statement_.outputs[column].added_up) return without_rounding_error(stored);
   return is_json_text(type) ? read_jsonb(stored.as_string()) : stored;
 }
 

@@ -201,7 +201,7 @@ std::string FieldWriter::is_active() const {
 
 std::string FieldWriter::node_state(const Condition& condition) const {
   const std::string state = condition.test == Condition::Test::Equal ? ascii_lower(condition.value.string_or()) : "";
-  if (state == "any") return "";
+  if (state == "any") return "TRUE";
   if (state == "active" || state == "inactive") return is_or_is_not(is_active(), state == "active");
   throw pointing_at(Error("query-type", R"(node_state must be = "active", "inactive" or "any")"), text_,
                     condition.fields[0].position);
@@ -315,7 +315,7 @@ std::string FieldWriter::direct_test(const Condition& condition) {
     const EntityField& known = find(field);
     if (known.type == FieldType::NodeState) return node_state(condition);
     if (condition.test == Equal && known.type == FieldType::Document) return document_equals(condition);
-    if (condition.test == Equal && known.quirk == EntityField::Quirk::Any && condition.value == "any") return "";
+    if (condition.test == Equal && known.quirk == EntityField::Quirk::Any && condition.value == "any") return "TRUE";
     worked_out = can_be_tested(known.type) ? operand(field) : comparable(field);
   }
   const Operand& left = *worked_out;

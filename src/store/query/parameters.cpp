@@ -21,7 +21,8 @@ Value json_in_request(std::string_view text, std::string_view what) {
   try {
     return parse_strict_json(text);
   } catch (const Error& error) {
-    Error refusal("query-request", "{} is not JSON: {}", what, error.message());
+    Error refusal("query-request", "{} is not JSON: {}", what,
+                  without_prefix(error.message(), "this is not valid JSON: "));
     for (const Error::Note& note : error.notes()) refusal.note(note.text);
     throw std::move(refusal);
   }
@@ -35,6 +36,10 @@ Parameters::Parameters(const QueryRequest& request, std::string_view own) {
     for (const auto& [name, text] : decode_fields(form)) given_.set(name, Value::string(text));
   }
   if (request.method == "POST" && !request.body.empty()) {
+    if (is_word(request.body[0]) && contains(request.body, '=')) {
+      throw Error("query-request", "the body of a POST must be JSON")
+          .note("send a form with GET, as `curl --get` does");
+    }
     const Value body = json_in_request(request.body, "the body");
     if (!body.is_hash()) throw Error("query-request", R"(the body must be an object: {{"query": "nodes {{}}"}})");
     for (const auto& [name, value] : body.as_hash()) given_.set(name, value);

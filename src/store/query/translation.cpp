@@ -93,7 +93,8 @@ class Translator {
     for (const Column& column : query.columns.empty() ? all_columns(query, fields.entity()) : query.columns) {
       Operand operand = selected(query, fields, column);
       columns.push_back(is_whole_facts(query, column) ? std::string(kWholeFacts) : std::move(operand.sql));
-      result.outputs.push_back({unused_key(column.key(), result.outputs), operand.type});
+      result.outputs.push_back({unused_key(column.key(), result.outputs), operand.type,
+                                column.function == "sum" || column.function == "avg"});
     }
     const Source& source = fields.source();
     const std::string order = ordering(query, fields);
@@ -376,7 +377,6 @@ class Translator {
     return by_name ? has_same_node(outer, query, inner) : is_in(left, subquery(query, inner, right));
   }
 
-  /// Empty if it asks nothing.
   std::string test(FieldWriter& fields, const Condition& condition) {
     using enum Condition::Test;
     if (condition.test == Related) return related(fields, *condition.query);
@@ -386,7 +386,7 @@ class Translator {
       return search ? related(fields, *search) : fields.test(condition);
     }
     auto tests = strings_of(condition.operands, [&](const Condition& operand) { return test(fields, operand); });
-    if (condition.test == Not) return tests[0].empty() ? "" : fmt::format("NOT ({})", tests[0]);
+    if (condition.test == Not) return fmt::format("NOT ({})", tests[0]);
     // A bracket takes a third as much of SQLite's parser's stack if nothing comes before it.
     const auto deepest = std::ranges::max_element(condition.operands, {}, nesting_of);
     if (nesting_of(*deepest) > 1) std::swap(tests[0], tests[deepest - condition.operands.begin()]);

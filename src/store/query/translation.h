@@ -13,6 +13,7 @@ namespace bunraku::pql {
 struct Output {
   Value key;  ///< In each row of the answer.
   FieldType type;
+  bool added_up = false;
 };
 
 struct Statement {

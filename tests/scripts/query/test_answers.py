@@ -59,6 +59,26 @@ class OnSqlite(unittest.TestCase):
         rows = self.output('query', f'inventory[facts.odd.{", facts.odd.".join(paths)}] {{}}')
         self.assertEqual(list(json.loads(rows)[0].values()), list(paths.values()))
 
+    def test_any_is_a_test_that_every_row_passes(self):
+        self.assertEqual(self.names('!(node_state = "any")'), [])
+        self.assertEqual(self.output('query', 'reports[count()] { type != "any" }'), '[{"count":0}]\n')
+        self.assertEqual(self.output('query', 'reports[count()] { type = "any" or certname = "none" }'),
+                         self.output('query', 'reports[count()] {}'))
+
+    def test_numbers_keep_their_kind_and_their_digits(self):
+        facts = {'a': 1e15, 'b': -1.25e20, 'c': 1234567890123456.8, 'd': 1e300, 'e': 0.1 + 0.2, 'f': 1.5e-9, 'g': 2**62}
+        self.output('store', 'import', '-', input=json.dumps({'name': 'numbers', 'values': {**facts, 'h': str(2**64)}}))
+        self.addCleanup(self.output, 'node', 'clean', 'numbers')
+
+        def shown(column, condition):
+            query = f'facts[{column}] {{ certname = "numbers" and {condition} }}'
+            return as_text([value for row in json.loads(self.output('query', query)) for value in row.values()])
+        for name, value in facts.items():
+            self.assertEqual(shown('value, min(value), max(value)', f'name = "{name}" group by value'),
+                             as_text([value] * 3))
+        self.assertEqual(shown('name', 'value in [1000000000000000, -1.25e20, 1.0e300]'), '["a", "b", "d"]')
+        self.assertEqual(shown('max(value)', 'name = "h"'), as_text([2.0**64]))
+
     def test_rows_come_by_node_unless_ordered(self):
         self.assertEqual(self.names('certname ~ "1"'), ['db1', 'new1', 'web1', 'web10'])
 

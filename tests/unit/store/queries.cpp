@@ -201,6 +201,7 @@ TEST_CASE("stored JSON is copied with its keys in the order in which it is read"
 }
 
 TEST_CASE_FIXTURE(RoutedStore, "the route refuses the rest by name") {
+  CHECK(contains(post("query=nodes%7B%7D").body, "send a form with GET"));
   const auto refuses = [](const QueryReply& reply, int status, std::string_view words) {
     return reply.status == status && contains(reply.body, words);
   };

@@ -16,7 +16,8 @@ TEST_CASE("times are read in any zone") {
                            "2023-11-15T03:43:20+0530"}) {
     CHECK(parse_iso_time(time) == 1'700'000'000'000);
   }
-  for (const char* time : {"", "soon", "2023-13-01", "2023-11-14T25:00:00Z", "2023-11-14T22:13:20Zx"})
+  for (const char* time :
+       {"", "soon", "2023-13-01", "2023-02-29", "2023-04-31", "2023-11-14T25:00:00Z", "2023-11-14T22:13:20Zx"})
     CHECK(!parse_iso_time(time));
 }
 
