@@ -59,7 +59,8 @@ Hash migrate_as_asked(const Invocation& invocation) {
 
 int import_into_store(const Invocation& invocation) {
   if (invocation.words.size() != 1) throw invocation.usage_error("name one file");
-  const ImportCounts counts = import_file(invocation.settings, invocation.words[0], [](int documents) {
+  const std::string path = invocation.words[0] == "-" ? "/dev/stdin" : invocation.words[0];
+  const ImportCounts counts = import_file(invocation.settings, path, [](int documents) {
     log::show_progress(fmt::format("Read {} documents", documents));
   });
   log::show_progress("");

@@ -59,7 +59,9 @@ class ArchiveImporter {
 
  private:
   void take_member(const std::string& path) {
-    const std::string_view name = path.starts_with(kArchiveRoot) ? without_prefix(path, kArchiveRoot) : "";
+    // An export that was unpacked and packed again may lack its root, and on macOS gains a "._" file beside each.
+    if (path.starts_with("._") || contains(path, "/._")) return;
+    const std::string_view name = without_prefix(path, kArchiveRoot);
     const ArchiveDirectory* directory = find_where(kArchiveDirectories, [&](const ArchiveDirectory& one) {
       return name.starts_with(one.name) && name.ends_with(".json");
     });

@@ -8,6 +8,7 @@
 #include "store/rows.h"
 #include "support/string_map.h"
 #include "support/text.h"
+#include "support/unicode.h"
 #include "value/nested.h"
 #include "value/sensitive.h"
 
@@ -26,12 +27,18 @@ std::vector<CatalogParameter> sent_parameters(const CommandFields& fields) {
   return parameters;
 }
 
+/// In lower case, as Puppet makes them and as queries and collectors seek them.
+Value sent_tags(const CommandFields& fields) {
+  return array_from(fields.strings("tags").array_or_empty(),
+                    [](const Value& tag) { return Value::string(unicode::downcase(tag.as_string())); });
+}
+
 CatalogResource sent_resource(const CommandFields& fields) {
   fields.name("type");
   CatalogResource resource{.type = Symbol(fields.text("type")),
                            .title = fields.text("title"),
                            .exported = fields.nullable("exported", Kind::Boolean).truthy(),
-                           .tags = symbols_in(fields.strings("tags")),
+                           .tags = symbols_in(sent_tags(fields)),
                            .parameters = sent_parameters(fields)};
   if (resource.type == "Class") fields.name("title");
   const std::string file = fields.text_or_empty("file");

@@ -98,10 +98,13 @@ ImportCounts import_lines(Store& store, const Descriptor& file, const std::strin
   return counts;
 }
 
+constexpr size_t kTarMarkStart = 257;
+constexpr size_t kTarMarkSize = 8;
+
 /// Enough to tell the format by, even from a pipe.
-std::string first_two_bytes(const Descriptor& file, const std::string& path) {
+std::string first_bytes(const Descriptor& file, const std::string& path) {
   std::string bytes;
-  for (char byte = 0; bytes.size() < 2; bytes += byte) {
+  for (char byte = 0; bytes.size() < kTarMarkStart + kTarMarkSize; bytes += byte) {
     const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), &byte, 1));
     if (size < 0) throw system_failure("read", path);
     if (size == 0) break;
@@ -109,12 +112,20 @@ std::string first_two_bytes(const Descriptor& file, const std::string& path) {
   return bytes;
 }
 
+/// A browser may have unzipped it. JSON could have the word in that place too, but not the NUL.
+bool is_archive(std::string_view start) {
+  const std::string_view mark = start.substr(std::min(start.size(), kTarMarkStart));
+  return is_gzipped(start) || (mark.starts_with("ustar") && contains(mark, '\0'));
+}
+
 }  // namespace
 
 ImportCounts import_file(const Settings& settings, const std::string& path, FunctionRef<void(int)> progress) {
   const Descriptor file = open_file(path, O_RDONLY, "read");
-  std::string start = first_two_bytes(file, path);
-  if (!is_gzipped(start)) {
+  std::string start = first_bytes(file, path);
+  // A failed export or download leaves such a file, and a site that then switched would collect from nothing.
+  if (start.empty()) throw Error("import-failed", "{} is empty", path);
+  if (!is_archive(start)) {
     return import_lines(*open_store(settings, StoreAccess::Write), file, path, std::move(start),
                         settings.string("environment"), progress);
   }

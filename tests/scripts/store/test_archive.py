@@ -71,6 +71,31 @@ class Archive(unittest.TestCase):
         self.assertIn(b"go on using PuppetDB", done.stderr)
         self.assertEqual(self.data("store")["reports"], 6)
 
+    def test_an_export_that_was_unzipped_or_packed_again(self) -> None:
+        again = {name.replace("puppetdb-bak/", "./"): member for name, member in self.members.items()}
+        for packed in gzip.decompress(archive_of(self.members)), archive_of({**again, "./facts/._a.json": b"\0\5"}):
+            self.setUp()
+            self.assertEqual(self.take(packed).stderr, "")
+            self.check_answers()
+
+    def test_a_document_is_not_taken_for_an_archive(self) -> None:
+        self.take(b'{"name": "a", "values": {"sauce": "m'.rjust(257) + b'ustard"}}')
+        self.assertEqual(self.data("nodes", "--fact", "sauce=mustard"), ["a"])
+
+    def test_tags_are_found_whatever_their_case(self) -> None:
+        resource = {"type": "File", "title": "/a", "tags": ["Web"]}
+        self.take(archive_of({"puppetdb-bak/catalogs/a.json": {
+            "certname": "a", "version": "1", "producer_timestamp": command_cases.at(1), "edges": [],
+            "resources": [resource]}}))
+        self.assertEqual(self.data("query", 'resources[title] { tag = "wEB" }'), [{"title": "/a"}])
+
+    def test_a_node_of_any_name_can_be_cleaned(self) -> None:
+        names = ["UP", "../kept"]
+        kept = write(self.directory / "kept/1.yaml", "")
+        self.take(archive_of({f"puppetdb-bak/facts/{i}.json": facts(name, 1) for i, name in enumerate(names)}))
+        self.assertEqual(self.run_us("node", "clean", *names).stderr, "")
+        self.assertEqual((self.data("store")["nodes"], kept.exists()), (0, True))
+
     def test_a_deactivated_node_stays_so(self) -> None:
         self.run_us("store", "import", "/dev/stdin", input='{"name": "a", "values": {}}')
         self.run_us("node", "deactivate", "a")
@@ -93,6 +118,6 @@ class Archive(unittest.TestCase):
         huge = {REPORTS + "huge.json": bytes((256 << 20) + 1)}
         for packed, words in [(whole[:len(whole) // 2], "cannot unpack"), (gzip.compress(b"text"), "cannot unpack"),
                               (archive_of({"a.txt": b""}), "no facts, catalogs or reports"),
-                              (archive_of(retired), "must be 5 to 8"),
+                              (archive_of(retired), "must be 5 to 8"), (b"", "export is empty"),
                               (archive_of(huge), "huge.json is larger than 256 MiB")]:
             self.assertIn(words, self.take(packed, status=1).stderr)
