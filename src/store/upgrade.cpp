@@ -88,6 +88,8 @@ constexpr std::string_view kAddedIndexes[] = {
     // The few runs that failed, fell back on a cached catalog or logged errors: see health/table_history.cpp.
     "troubled_reports ON reports (producer_timestamp, node_id, id, status, noop_pending, corrective_change, "
     "cached_catalog_status) WHERE {troubled}",
+    // One failure may come with hundreds of skips. The odd condition is one that `events_by_status` cannot serve.
+    "failed_events ON events (report_id, position) WHERE status || '' = 'failure'",
 };
 
 bool has_word(std::string_view sql, std::string_view word) {

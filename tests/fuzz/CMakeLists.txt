@@ -40,10 +40,15 @@ set_target_properties(fuzz_queries PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 add_library(fuzz_preview_records STATIC ${PROJECT_SOURCE_DIR}/src/preview/reach/records.cpp)
 target_link_libraries(fuzz_preview_records PUBLIC bunraku_value)
 
+add_library(fuzz_health STATIC ${PROJECT_SOURCE_DIR}/src/preview/health/causes.cpp
+  ${PROJECT_SOURCE_DIR}/src/store/health/period.cpp)
+target_link_libraries(fuzz_health PUBLIC bunraku_value)
+
 bunraku_fuzzer(manifest bunraku_syntax)
 bunraku_fuzzer(epp bunraku_syntax)
 bunraku_fuzzer(hiera bunraku_hiera)
 bunraku_fuzzer(eyaml bunraku_hiera)
+bunraku_fuzzer(causes fuzz_health)
 bunraku_fuzzer(classifier bunraku_classify)
 bunraku_fuzzer(pql fuzz_queries)
 bunraku_fuzzer(packages bunraku_engine)

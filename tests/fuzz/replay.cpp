@@ -50,6 +50,7 @@ TEST_CASE("manifest") { replay_and_mutate("manifest", manifest); }
 TEST_CASE("epp") { replay("epp", epp); }
 TEST_CASE("hiera") { replay("hiera", hiera); }
 TEST_CASE("eyaml") { replay("eyaml", eyaml); }
+TEST_CASE("causes") { replay("causes", causes); }
 TEST_CASE("classifier") { replay("classifier", classifier); }
 TEST_CASE("packages") { replay_and_mutate("packages", packages); }
 TEST_CASE("units") { replay_and_mutate("units", units); }

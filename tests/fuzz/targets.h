@@ -15,6 +15,8 @@ bool epp(std::string_view input);
 bool hiera(std::string_view input);
 /// The input is both an encrypted file and what a user made of it in the editor.
 bool eyaml(std::string_view input);
+/// The input is an error in a report, and its first line an argument of `--since`. Either may be accepted.
+bool causes(std::string_view input);
 /// The input is a node's file.
 bool classifier(std::string_view input);
 /// The input is what dnf or zypper prints. It is accepted if some reader finds something in it.

@@ -163,11 +163,13 @@ bool leads_to_circumstance(std::string_view text, std::string_view word) {
 }  // namespace
 
 Cause cause_in_event(const Incident& event, Finding::Kind kind) {
+  // An agent adds this when the same resource fails for the second time.
+  const std::string_view mark = kind == Finding::Kind::Resource ? " (corrective)" : "";
   return {kind,
           fmt::format("{}[{}]", event.type, event.title),
           std::string(event.property),
           std::string(event.containing_class),
-          std::string(trim(event.message)),
+          std::string(without_suffix(trim(event.message), mark)),
           file_line_of(event.file, event.line)};
 }
 

@@ -121,12 +121,11 @@ class Finder {
 
   /// The forms in each node's latest run, by the node's position.
   std::vector<FormNumbers> with_latest_runs(const std::vector<Sighting>& sightings, const Period& period) {
-    std::unordered_set<RunId> latest;
+    const std::vector<RunId> ids = history_.latest_runs();
+    const std::unordered_set<RunId> latest(ids.begin(), ids.end());
     std::vector<RunMark> later;
-    for (RunMark& run : history_.runs_before(names_, just_after_now(), 1)) {
-      latest.insert(run.id);
-      if (run.time >= period.until) later.push_back(std::move(run));
-    }
+    if (period.until < just_after_now()) later = history_.runs_before(names_, just_after_now(), 1);
+    std::erase_if(later, [&](const RunMark& run) { return run.time < period.until; });
     std::vector<FormNumbers> forms(names_.size());
     const auto add = [&](const std::vector<Sighting>& all) {
       for (const auto& [run, number] : all) {
@@ -282,7 +281,8 @@ std::vector<RunMark> last_runs_of_changing_nodes(Store& store, RunHistory& histo
 Findings find_in_runs(Store& store, const Scope& scope, const std::vector<std::string>& states, Sought sought,
                       size_t most) {
   const std::unique_ptr<RunHistory> history = store.history();
-  const std::vector<RunMark> runs = history->marks(scope, states);
+  std::vector<RunMark> runs = history->marks(scope, states);
+  if (sought == Sought::Corrections) std::erase_if(runs, [](const RunMark& run) { return !run.corrective; });
   FormReader reader(*history);
   return Finder(store, *history, reader, sought).find(reader.read(runs, sought), scope.period, most);
 }

@@ -83,7 +83,7 @@ void note_code_version(Store& store, std::string_view producer, std::string_view
   };
   if (is_noted(store.find_shared(name).value_or(""))) return;
   store.update_shared(name, [&](const std::optional<std::string>& stored) {
-    const std::string notes = stored.value_or("");
+    std::string notes = stored.value_or("");
     if (is_noted(notes)) return notes;
     std::vector<std::string> lines = comma_list(notes, "\n");
     lines.insert(lines.begin(), fmt::format("{} {}", now, commit));

@@ -29,9 +29,10 @@ using RunId = int64_t;
 struct RunMark {
   RunId id = 0;
   std::string node;
-  EpochMillis time = 0;    ///< Its `producer_timestamp`.
-  std::string_view state;  ///< One of kRunStates. Empty from `runs_before`.
-  bool fell_back = false;  ///< On its cached catalog. A failed run may have done so too.
+  EpochMillis time = 0;     ///< Its `producer_timestamp`.
+  std::string_view state;   ///< One of kRunStates. Empty from `runs_before`.
+  bool fell_back = false;   ///< On its cached catalog. A failed run may have done so too.
+  bool corrective = false;  ///< Likewise.
 };
 
 /// A report without its logs, metrics and events.
@@ -102,6 +103,8 @@ class RunHistory {
   /// the latest may be left out.
   virtual std::vector<RunMark> marks(const Scope& scope, const std::vector<std::string>& states,
                                      std::optional<int64_t> limit = std::nullopt) = 0;
+  /// Of every node that has one.
+  virtual std::vector<RunId> latest_runs() = 0;
   /// Each node's last `count` runs before `time`: a node's are together, the latest first.
   virtual std::vector<RunMark> runs_before(std::span<const std::string> nodes, EpochMillis time, int64_t count) = 0;
   /// In no order. A run that has been swept meanwhile is left out.

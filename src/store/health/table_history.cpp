@@ -43,10 +43,9 @@ constexpr std::string_view kRunFields =
 constexpr std::string_view kEventConditions[] = {"status || '' = 'failure'", "status || '' = 'success'",
                                                  "status || '' = 'success' AND corrective_change IS TRUE"};
 
-std::string condition_for_state(std::string_view state, bool by_node) {
+std::string condition_for_state(std::string_view state) {
   if (is_trouble(state)) return fmt::format("{{troubled}} AND {}{}", state == "cached" ? "" : "NOT ", kOnCachedCatalog);
   const auto* plain = find_where(kUntroubledStates, [&](const auto& one) { return one.first == state; });
-  if (by_node) return fmt::format("{} AND NOT {{troubled}}", plain->second);
   return fmt::format("{} AND r.id NOT IN (SELECT id FROM reports WHERE {{troubled}} AND {})", plain->second, kInPeriod);
 }
 
@@ -78,13 +77,30 @@ class TableHistory final : public RunHistory {
                              std::optional<int64_t> limit) override {
     std::vector<RunMark> found;
     Database& db = database_();
+    const auto wanted = [&](std::string_view state) { return states.empty() || contains(states, state); };
+    const auto add = [&](RunMark mark) {
+      if (wanted(mark.state)) found.push_back(std::move(mark));
+    };
+    if (scope.nodes && scope.nodes->size() <= kFewNodes) {
+      each_mark(db, scope, by_node(db), "cached_catalog_status, {troubled}", states.empty() ? limit : std::nullopt,
+                add);
+      return found;
+    }
     db.read([&] {
       found.clear();
       for (const std::string_view state : kRunStates) {
-        if (states.empty() || contains(states, state)) add_marks(db, scope, state, limit, found);
+        const std::string_view troubled = is_trouble(state) ? "cached_catalog_status, TRUE" : "'', FALSE";
+        if (wanted(state)) each_mark(db, scope, by_state(db, scope, state), troubled, limit, add);
       }
     });
     return found;
+  }
+
+  std::vector<RunId> latest_runs() override {
+    std::vector<RunId> ids;
+    database_().each_row("SELECT latest_report_id FROM nodes WHERE latest_report_id IS NOT NULL", {},
+                         [&](const Database::Row& row) { ids.push_back(row[0].as_integer()); });
+    return ids;
   }
 
   std::vector<RunMark> runs_before(std::span<const std::string> nodes, EpochMillis time, int64_t count) override {
@@ -169,24 +185,41 @@ class TableHistory final : public RunHistory {
   }
 
  private:
-  static void add_marks(Database& db, const Scope& scope, std::string_view state, std::optional<int64_t> limit,
-                        std::vector<RunMark>& found) {
-    const bool by_node = scope.nodes && scope.nodes->size() <= kFewNodes;
-    // SQLite keeps the order of a CROSS JOIN, and `+ 0` keeps PostgreSQL from `reports_by_node`.
-    const std::string nodes = fmt::format(
-        "(SELECT id, certname FROM nodes n WHERE {}) n",
-        scope.nodes ? fmt::format("certname IN {}", json_strings(db)) : fmt::format("{} AND $1 = ''", kActiveNode));
-    const std::string sql = fmt::format("SELECT r.id, certname, producer_timestamp, {} FROM {} AND {} AND {}{}",
-                                        is_trouble(state) ? "r.cached_catalog_status" : "''",
-                                        by_node ? nodes + " CROSS JOIN reports r WHERE r.node_id = n.id"
-                                                : "reports r CROSS JOIN " + nodes + " WHERE n.id = r.node_id + 0",
-                                        kInPeriod, condition_for_state(state, by_node),
-                                        limit ? fmt::format(" ORDER BY producer_timestamp DESC LIMIT {}", *limit) : "");
+  /// The condition may use `$1`, the nodes' names. `troubled` gives `cached_catalog_status` and {troubled}.
+  static void each_mark(Database& db, const Scope& scope, std::string_view tables_and_condition,
+                        std::string_view troubled, std::optional<int64_t> limit, FunctionRef<void(RunMark)> visit) {
+    const std::string sql = fmt::format(
+        "SELECT r.id, certname, producer_timestamp, status, noop_pending, corrective_change, {} FROM {} AND {}{}",
+        troubled, tables_and_condition, kInPeriod,
+        limit ? fmt::format(" ORDER BY producer_timestamp DESC LIMIT {}", *limit) : "");
     const Array parameters{Value::string(scope.nodes ? to_json(Value::strings(*scope.nodes)) : ""),
                            time_column(scope.period.since), time_column(scope.period.until)};
     db.each_row(in_dialect(db, sql), parameters, [&](const Database::Row& row) {
-      found.push_back({row[0].as_integer(), row[1].string_or(), column_time(row[2]), state, row[3] == "on_failure"});
+      const RunOutcome outcome{text_in_column(row[3]), column_boolean(row[4]), column_boolean(row[5]),
+                               row[6] == "on_failure", column_boolean(row[7])};
+      visit({row[0].as_integer(), row[1].string_or(), column_time(row[2]), outcome.state(), outcome.fell_back,
+             outcome.corrective});
     });
+  }
+
+  // SQLite keeps the order of a CROSS JOIN, `+ 0` keeps PostgreSQL from `reports_by_node`, and IS TRUE makes it hash
+  // the list.
+  static std::string by_node(Database& db) {
+    return fmt::format(
+        "(SELECT id AS of_node, certname FROM nodes) n CROSS JOIN reports r WHERE r.node_id = of_node AND certname IN "
+        "{}",
+        json_strings(db));
+  }
+
+  static std::string by_state(Database& db, const Scope& scope, std::string_view state) {
+    const std::string nodes =
+        scope.nodes
+            ? fmt::format("(r.node_id IN (SELECT id FROM nodes WHERE certname IN {})) IS TRUE", json_strings(db))
+            : "active AND $1 = ''";
+    return fmt::format(
+        "reports r CROSS JOIN (SELECT id AS of_node, certname, {} AS active FROM nodes n) n "
+        "WHERE {} AND of_node = r.node_id + 0 AND {}",
+        kActiveNode, nodes, condition_for_state(state));
   }
 
   void fill_counts(const Scope& scope, EpochMillis step, std::vector<RunCounts>& steps) override {

@@ -95,6 +95,11 @@ class QueryHistory final : public RunHistory {
     return found;
   }
 
+  std::vector<RunId> latest_runs() override {
+    return vector_of<RunId>(store_.nodes(true),
+                            [&](const NodeStatus& node) { return id_of(Value::string(node.report_hash)); });
+  }
+
   /// No query gives the last few of each node, so it asks for the last hours of all, and then for whoever has too few.
   std::vector<RunMark> runs_before(std::span<const std::string> nodes, EpochMillis time, int64_t count) override {
     const EpochMillis recent = std::min(time, epoch_millis()) - (std::min<int64_t>(count + 1, 24) * kHour);
@@ -177,7 +182,12 @@ class QueryHistory final : public RunHistory {
     if (limit) paging += fmt::format(R"(,["limit",{}])", std::min<int64_t>(*limit, INT32_MAX));
     return vector_of<RunMark>(rows("reports", kMarkFields, filter, paging), [&](const Value& row) {
       Run run = run_in_report(row);
-      return RunMark{id_of(row.get("hash")), std::move(run.node), run.time, run.state, run.fell_back};
+      return RunMark{id_of(row.get("hash")),
+                     std::move(run.node),
+                     run.time,
+                     run.state,
+                     run.fell_back,
+                     row.get("corrective_change").truthy()};
     });
   }
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require "puppet_x/sandbox"
+require 'puppet_x/sandbox'
 
 Puppet::Type.type(:group).provide(:sandbox) do
   include PuppetX::Sandbox

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require "puppet_x/sandbox"
+require 'puppet_x/sandbox'
 
 Puppet::Type.type(:package).provide(:sandbox) do
   include PuppetX::Sandbox
@@ -12,6 +12,6 @@ Puppet::Type.type(:package).provide(:sandbox) do
   def install
     raise Puppet::Error, state(:refusal) if state(:refusal)
 
-    change(ensure: "1.0")
+    change(ensure: '1.0')
   end
 end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require "puppet_x/sandbox"
+require 'puppet_x/sandbox'
 
 Puppet::Type.type(:service).provide(:sandbox) do
   include PuppetX::Sandbox
@@ -13,7 +13,8 @@ Puppet::Type.type(:service).provide(:sandbox) do
   def restart = start
 
   def start
-    raise Puppet::Error, format(state(:refusal), pid: Process.pid, time: Time.now.strftime("%b %d %T")) if state(:refusal)
+    refusal = state(:refusal)
+    raise Puppet::Error, format(refusal, pid: Process.pid, time: Time.now.strftime('%b %d %T')) if refusal
 
     change(running: true)
   end
