@@ -31,6 +31,15 @@ bool is_about_secret(const Hash& record) {
   return is_secret_name(record.get("property").string_or()) || is_secret_name(source.substr(source.rfind(']') + 1));
 }
 
+/// A diff is a file's content, and its old lines are in no catalog, so nothing tells which of them are secrets. Agents
+/// start a file's diff on a new line, whichever program makes it.
+bool is_logged_diff(const Hash& record) {
+  if (!record.contains("level")) return false;
+  const std::string message = record.get("message").string_or();
+  return (message.starts_with('\n') && record.get("source").string_or().starts_with('/')) ||
+         contains(message, "\n@@ -");
+}
+
 Value without_named_secrets(const Value& value) {
   if (!value.is_hash()) return value.is_array() ? convert_contents(value, without_named_secrets) : value;
   check_stack();
@@ -40,6 +49,7 @@ Value without_named_secrets(const Value& value) {
     const bool tells = about_secret && (key == "old_value" || key == "new_value" || key == "message");
     shown.set(key, tells || is_secret_name(key.string_or()) ? hidden_value(item) : without_named_secrets(item));
   }
+  if (is_logged_diff(value.as_hash())) shown.set("message", Value::string("(diff hidden)"));
   return Value::hash(std::move(shown));
 }
 

@@ -360,7 +360,10 @@ document.addEventListener('keydown', event => {
   const {target, key} = event;
   if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) {
     if (key === 'Enter' && (event.ctrlKey || event.metaKey) && target.form) target.form.requestSubmit();
-    if (key === 'Escape') main.focus({preventScroll: true});
+    if (key !== 'Escape' || event.isComposing) return;
+    // A browser would empty a search field, and the list would still be narrowed by what it held.
+    event.preventDefault();
+    main.focus({preventScroll: true});
     return;
   }
   // AltGr, which many keyboards need for brackets, comes as Ctrl with Alt.

@@ -11,7 +11,7 @@ using health::Finding;
 Html cause_title(const Finding& finding, const Secrets& secrets) {
   constexpr size_t kLongest = 200;
   if (finding.resource.empty())
-    return finding.kind == Finding::Kind::Compile ? "No catalog was compiled" : "Error in the run";
+    return finding.kind == Finding::Kind::Compile ? "The catalog does not compile" : "An error in the run";
   return code(clipped(secrets.text(finding.resource), kLongest));
 }
 

@@ -72,7 +72,7 @@ Html affected_nodes(const Visit& visit, std::vector<health::AffectedNode> nodes)
   std::ranges::stable_partition(nodes, &health::AffectedNode::current);
   const Paging paging(visit.url, nodes.size());
   Table table("Nodes",
-              {{"Node"}, {"Latest run", "tight"}, {"Runs", "number"}, {"First", "tight wide"}, {"Last", "tight wide"}});
+              {{"Node"}, {"Latest try", "tight"}, {"Runs", "number"}, {"First", "tight wide"}, {"Last", "tight wide"}});
   for (const health::AffectedNode& node : paging.of(nodes)) {
     table.add(node.name,
               {link(node_url(node.name), node.name),
@@ -102,9 +102,10 @@ Page failures_page(const Visit& visit) {
     cards += cause_card(visit, finding, visit.url, Detail::Whole);
   if (total > kMostCauses)
     cards += nothing(markup("Only the first {} are listed. Selectors find the rest.", kMostCauses));
+  if (cards.empty())
+    cards = nothing(scope.nodes && scope.nodes->empty() ? "No node matches these selectors." : kind.if_none);
   Html body = failures_top(visit.url, findings_summary(found));
-  body.add(R"(<section class="panel" aria-label="Causes">{}{}</section>)",
-           cards.empty() ? nothing(kind.if_none) : cards, paging.links());
+  body.add(R"(<section class="panel" aria-label="Causes">{}{}</section>)", cards, paging.links());
   return {"Failures", body};
 }
 

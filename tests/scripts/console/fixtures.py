@@ -30,6 +30,7 @@ SECRETS = {
     "title": "titled-secret",
     "unwrapped": "was-sensitive",
     "event": "old-db-hash",
+    "diff": "rotated-away",
 }
 
 MANIFEST = """
@@ -240,6 +241,8 @@ class Site:
                 "logs": [
                     ("err", f"/Stage[main]/Vault/Exec[login {SECRETS['user']}]/returns", login),
                     ("err", "/Stage[main]/Vault/Mysql_user[shop]/password_hash", rehash),
+                    ("notice", "/Stage[main]/Vault/File[/etc/vault.conf]/content", f"\n1c1\n< word={SECRETS['diff']}"),
+                    ("notice", "Augeas[db](provider=augeas)", f"\n--- a\n+++ b\n@@ -1 +1 @@\n-{SECRETS['diff']}"),
                     ("notice", "Puppet", "Applied catalog"),
                 ],
             },

@@ -216,6 +216,11 @@ class Console(ConsoleTest):
         self.browser.evaluate("fetch = real, due()")
         self.browser.wait("trouble.hidden")
 
+    def test_escape_leaves_the_search_as_it_is(self):
+        self.open("nodes?q=web")
+        self.press("/", "Escape")
+        self.assertEqual(self.browser.evaluate("[document.activeElement.tagName, search.value]"), ["MAIN", "web"])
+
     def test_the_keyboard(self):
         self.open("")
         self.press("g", "n", "]")

@@ -82,10 +82,11 @@ class Fleet(ConsoleTest):
             r"Service\[nginx\] 8 nodes now nginx did not start on \S+ "
             r"Where manifests/site.pp:7 in Base Began \d+ \w+ ago",
         )
-        self.assertRegex(text_of(source), r"No catalog was compiled 1 node now Unknown variable: 'port' .*cache.pp:4")
+        self.assertRegex(text_of(source), r"catalog does not compile 1 node now Unknown variable: 'port' .*cache.pp:4")
         self.assertEqual(text_of(self.follow(source, "3 more")).count("has it"), 8)
         self.assertIn("Service[nginx] 1 node now", self.text("failures", fact="role=web"))
         self.assertIn("No run failed", self.text("failures", until="1h"))
+        self.assertIn("No node matches", self.text("failures", q="nobody"))
         self.assertIn("File[/etc/hosts] 1 node", self.text("failures", kind="corrective"))
         self.assertIn("neither a duration nor a time", self.text("failures", 400, since="soon"))
 
@@ -240,6 +241,7 @@ class Fleet(ConsoleTest):
         for words in ("Exec[login [redacted]]", "/bin/login --with [redacted]", "comment (hidden) Why? ip 10.0.0.9"):
             self.assertIn(words, text)
         self.assertIn('{"port":8200,"api_token":"(hidden)"}', self.text("node/classes", name=DB))
+        self.assertEqual(self.text("report", hash=self.latest_report(DB)).count("(diff hidden)"), 2)
         self.assertIn("word=[redacted]", self.text("node/why", name=DB, resource="File[/etc/vault.conf]"))
         self.source("node/why", 404, name=DB, resource=f"Exec[login {SECRETS['user']}]")
 
