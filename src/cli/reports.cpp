@@ -52,23 +52,19 @@ std::string report_field(const Value& object, std::string_view name) {
   return printable_lines(display(object.as_hash().get(name)), "      ");
 }
 
-/// What its status leaves unsaid.
-std::string remark_on_report(const Value& report) {
-  const health::Run run = health::run_in_report(report);
-  if (run.fell_back) return in_status_color("cached", " (on its cached catalog)");
-  if (run.state == "corrected") return " (corrective)";
-  return run.state == "failed" && report.get("status") != "failed" ? in_status_color("failed", " (logged errors)") : "";
+/// Why it has its state, where no event says so.
+std::string_view remark_on_run(const health::Run& run) {
+  if (run.fell_back) return " (on its cached catalog)";
+  return run.state == "failed" && !run.reported_failure ? " (logged errors)" : "";
 }
 
 std::string report_heading(const Value& report) {
-  const EpochMillis start = parse_iso_time(report_field(report, "start_time")).value_or(0);
-  const EpochMillis end = parse_iso_time(report_field(report, "end_time")).value_or(start);
-  const std::string status = report_field(report, "status");
+  const health::Run run = health::run_in_report(report);
   return fmt::format("{} UTC ({})  {}{}{}  in {}, {:.2f} seconds\n",
-                     replace_all(iso_time(start).substr(0, 19), "T", " "), time_ago(start, epoch_millis()),
-                     in_status_color(status, status), report.as_hash().get("noop").truthy() ? " (noop)" : "",
-                     remark_on_report(report), report_field(report, "environment"),
-                     static_cast<double>(end - start) / 1000);
+                     replace_all(iso_time(run.start).substr(0, 19), "T", " "), time_ago(run.start, epoch_millis()),
+                     in_status_color(run.state, run.state), run.noop ? " (noop)" : "", remark_on_run(run),
+                     report_field(report, "environment"),
+                     static_cast<double>(std::max(run.end, run.start) - run.start) / 1000);
 }
 
 std::string report_event_line(const Value& event) {
@@ -170,7 +166,11 @@ void print_findings(const Invocation& invocation, Store& store, const FindingsFl
   const health::Findings findings = kind.find(store, choice.scope, static_cast<size_t>(count_wanted(invocation, 20)));
   if (findings.runs == 0) warn_if_no_store(invocation.settings);
   if (findings.runs == 0 && !choice.only_node.empty()) require_known_node(store, choice.only_node);
-  if (!invocation.has("json")) return print(findings_text(findings, kind.wording, period, invocation.has("all")));
+  if (!invocation.has("json")) {
+    // "No run failed" would be good news that nobody has.
+    if (!store_exists(invocation.settings) || (choice.scope.nodes && choice.scope.nodes->empty())) return;
+    return print(findings_text(findings, kind.wording, period, invocation.has("all")));
+  }
   Hash data = findings.to_data();
   data.set("since", period.since == 0 ? Value() : Value::string(iso_time(period.since)));
   data.set("until", period.until == health::kEndOfTime ? Value() : Value::string(iso_time(period.until)));

@@ -248,8 +248,12 @@ Error missing_store(std::string_view location) {
 }
 
 Error unknown_node(Store& store, std::string_view name) {
-  return Error("node-unknown", "the store knows no node named {}", name)
-      .suggest(name, strings_of(store.nodes(true), &NodeStatus::name));
+  const std::vector<std::string> names = strings_of(store.nodes(true), &NodeStatus::name);
+  Error error("node-unknown", "the store knows no node named {}", name);
+  // A host's name without its domain is too far from the whole for `suggest`.
+  const std::string host = fmt::format("{}.", name);
+  const std::string* whole = find_where(names, [&](const std::string& one) { return one.starts_with(host); });
+  return whole != nullptr ? error.note(fmt::format("did you mean '{}'?", *whole)) : error.suggest(name, names);
 }
 
 }  // namespace bunraku

@@ -162,11 +162,13 @@ bool leads_to_circumstance(std::string_view text, std::string_view word) {
 
 }  // namespace
 
+std::string reference_in(const Incident& event) { return fmt::format("{}[{}]", event.type, event.title); }
+
 Cause cause_in_event(const Incident& event, Finding::Kind kind) {
   // An agent adds this when the same resource fails for the second time.
   const std::string_view mark = kind == Finding::Kind::Resource ? " (corrective)" : "";
   return {kind,
-          fmt::format("{}[{}]", event.type, event.title),
+          reference_in(event),
           std::string(event.property),
           std::string(event.containing_class),
           std::string(without_suffix(trim(event.message), mark)),
@@ -182,7 +184,8 @@ Cause cause_in_error(const Incident& line) {
   // `apply` keeps a failed compile's error as it is. What goes wrong later is introduced as such.
   const bool while_applying = line.message.starts_with("Failed to apply catalog") || line.message.starts_with("Found ");
   if (!line.message.starts_with("Found ")) take_location(cause);
-  if (compile || (own && !while_applying && !cause.location.file.empty())) cause.kind = Finding::Kind::Compile;
+  const bool has_place = !cause.location.file.empty() || contains(cause.message, "(line: ");
+  if (compile || (own && !while_applying && has_place)) cause.kind = Finding::Kind::Compile;
   if (cause.location.file.empty()) cause.location = file_line_of(line.file, line.line);
   if (!own && cause.resource.empty()) cause.message = fmt::format("{}: {}", line.title, cause.message);
   cause.message = std::string(trim(cause.message));

@@ -22,6 +22,8 @@ struct Cause {
   std::string notes;
 };
 
+/// "Type[title]".
+std::string reference_in(const Incident& event);
 Cause cause_in_event(const Incident& event, Finding::Kind kind);
 /// Whether a failed event only says that something else failed.
 bool is_consequence(const Incident& event);

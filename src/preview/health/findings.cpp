@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <unordered_set>
+#include <utility>
 
 #include "preview/diff/variants.h"
+#include "preview/health/attempts.h"
 #include "preview/health/sightings.h"
 #include "store/store.h"
 #include "support/digest.h"
@@ -23,7 +25,18 @@ struct Group {
   RunMark first;  ///< Its earliest run among those looked at.
 };
 
-/// One node's unbroken runs with a group's forms, as far back as they go.
+/// What a run says of a group.
+enum class Evidence : uint8_t { Free, Has, Untried };
+
+/// The latest run of each node.
+struct LatestRuns {
+  std::vector<FormNumbers> forms;  ///< By the node's position.
+  /// Only of the nodes on which a resource has failed, and does not in that run.
+  StringMap<RunId> ids;
+  Untried untried;
+};
+
+/// One node's unbroken runs with a group's forms, as far back as they go. A run that did not try breaks nothing.
 struct Spell {
   RunMark first;
   std::optional<RunId> before;
@@ -41,7 +54,7 @@ class Finder {
     index(sightings);
     std::vector<Group> groups = form_groups();
     Findings found{.nodes = names_.size()};
-    found.current_nodes = tally(groups, with_latest_runs(sightings, period));
+    found.current_nodes = tally(groups, latest_runs(with_latest_runs(sightings, period)));
     std::unordered_set<RunId> runs;
     for (const Sighting& sighting : sightings) runs.insert(sighting.run->id);
     found.runs = std::ssize(runs);
@@ -138,8 +151,45 @@ class Finder {
     return forms;
   }
 
+  LatestRuns latest_runs(std::vector<FormNumbers> forms) {
+    std::vector<std::string> quiet;
+    for (size_t number = 0; number < nodes_of_form_.size(); ++number) {
+      if (form(number).cause.kind != Finding::Kind::Resource) continue;
+      for (const uint32_t position : nodes_of_form_[number]) {
+        if (!contains(forms[position], number)) quiet.push_back(names_[position]);
+      }
+    }
+    sort_unique(quiet);
+    const std::vector<RunMark> runs = history_.runs_before(quiet, just_after_now(), 1);
+    const auto is_of_resource = [&](size_t one) { return form(one).cause.kind == Finding::Kind::Resource; };
+    StringMap<RunId> ids;
+    std::unordered_set<RunId> with_failures;
+    for (const RunMark& run : runs) {
+      ids.emplace(run.node, run.id);
+      if (std::ranges::any_of(forms[positions_.at(run.node)], is_of_resource)) with_failures.insert(run.id);
+    }
+    return {std::move(forms), std::move(ids), Untried(history_, runs, with_failures)};
+  }
+
+  bool did_not_try(const Untried& untried, RunId run, const Group& group) const {
+    return std::ranges::any_of(group.forms, [&](size_t one) { return untried.has(run, form(one)); });
+  }
+
+  void mark_current(Group& group, const LatestRuns& latest) {
+    const std::unordered_set<size_t> own(group.forms.begin(), group.forms.end());
+    std::vector<std::string> undecided;
+    for (AffectedNode& node : group.finding.nodes) {
+      node.current =
+          std::ranges::any_of(latest.forms[positions_.at(node.name)], [&](size_t one) { return own.contains(one); });
+      const RunId* run = find_value(latest.ids, node.name);
+      if (!node.current && run != nullptr && did_not_try(latest.untried, *run, group)) undecided.push_back(node.name);
+    }
+    for (const RunMark& run : last_tries_with(group, std::move(undecided), just_after_now()))
+      std::ranges::lower_bound(group.finding.nodes, run.node, {}, &AffectedNode::name)->current = true;
+  }
+
   /// Gives the number of nodes on which any group is current.
-  size_t tally(std::vector<Group>& groups, const std::vector<FormNumbers>& latest_forms) const {
+  size_t tally(std::vector<Group>& groups, const LatestRuns& latest) {
     std::unordered_set<uint32_t> current;
     for (Group& group : groups) {
       std::vector<const RunMark*> runs;
@@ -147,11 +197,10 @@ class Finder {
         runs.insert(runs.end(), runs_of_form_[one].begin(), runs_of_form_[one].end());
       sort_unique(runs);
       group.first = **std::ranges::min_element(runs, {}, &RunMark::time);
-      const std::unordered_set<size_t> own(group.forms.begin(), group.forms.end());
-      for (auto& [position, node] : count_by_node(runs, group.finding)) {
-        node.current = std::ranges::any_of(latest_forms[position], [&](size_t one) { return own.contains(one); });
-        if (node.current) current.insert(position);
-        group.finding.nodes.push_back(std::move(node));
+      for (auto& [position, node] : count_by_node(runs, group.finding)) group.finding.nodes.push_back(std::move(node));
+      mark_current(group, latest);
+      for (const AffectedNode& node : group.finding.nodes) {
+        if (node.current) current.insert(positions_.at(node.name));
       }
     }
     return current.size();
@@ -200,34 +249,68 @@ class Finder {
     return runs.empty() ? std::nullopt : std::optional(std::move(runs[0]));
   }
 
-  /// Those of `runs` that have one of the group's forms. A group whose message varies may have had yet other messages.
-  std::unordered_set<RunId> runs_with(const Group& group, const std::vector<RunMark>& runs) {
-    const bool of_resource = group.finding.kind == Finding::Kind::Resource;
+  /// For each of `runs`. A group whose message varies may have had yet other messages.
+  std::vector<Evidence> evidence_in(const Group& group, const std::vector<RunMark>& runs) {
+    const bool of_resource = form(group.forms[0]).cause.kind == Finding::Kind::Resource;
     const Sought sought = sought_ != Sought::Failures ? sought_
                           : of_resource               ? Sought::FailedResources
                                                       : Sought::Errors;
     const std::unordered_set<size_t> own(group.forms.begin(), group.forms.end());
-    std::unordered_set<RunId> found;
+    std::unordered_set<RunId> with;
+    std::unordered_set<RunId> with_any;
     for (const auto& [run, number] : reader_.read(runs, sought)) {
       const Form& commonest = form(group.forms[0]);
+      with_any.insert(run->id);
       if (own.contains(number) || (own.size() > 1 && form(number).title == commonest.title &&
                                    form(number).declaration() == commonest.declaration())) {
-        found.insert(run->id);
+        with.insert(run->id);
+      }
+    }
+    std::vector<RunMark> others;
+    if (of_resource)
+      std::ranges::copy_if(runs, std::back_inserter(others),
+                           [&](const RunMark& run) { return !with.contains(run.id); });
+    const Untried untried(history_, others, with_any);
+    return vector_of<Evidence>(runs, [&](const RunMark& run) {
+      if (with.contains(run.id)) return Evidence::Has;
+      return did_not_try(untried, run.id, group) ? Evidence::Untried : Evidence::Free;
+    });
+  }
+
+  /// Each node's last run before `time` that tried, if that run has the group's cause.
+  std::vector<RunMark> last_tries_with(const Group& group, std::vector<std::string> nodes, EpochMillis time) {
+    std::vector<RunMark> found;
+    for (int64_t count = 1; !nodes.empty(); count *= 4) {
+      const std::vector<RunMark> runs = history_.runs_before(std::exchange(nodes, {}), time, count);
+      const std::vector<Evidence> evidence = evidence_in(group, runs);
+      for (size_t start = 0, end = 0; start < runs.size(); start = end) {
+        while (end < runs.size() && runs[end].node == runs[start].node) ++end;
+        size_t tried = start;
+        while (tried < end && evidence[tried] == Evidence::Untried) ++tried;
+        if (tried < end && evidence[tried] == Evidence::Has) found.push_back(runs[tried]);
+        if (tried == end && std::cmp_equal(end - start, count)) nodes.push_back(runs[start].node);
       }
     }
     return found;
   }
 
-  Spell spell_up_to(const Group& group, RunMark run) {
+  Spell spell_up_to(const Group& group, const RunMark& run) {
     constexpr int64_t kMostAtOnce = 256;
+    Spell spell{run};
+    EpochMillis time = run.time;
     for (int64_t count = 1;; count = std::min(count * 4, kMostAtOnce)) {
-      std::vector<RunMark> earlier = history_.runs_before(std::span(&run.node, 1), run.time, count);
-      const std::unordered_set<RunId> with = runs_with(group, earlier);
-      for (RunMark& one : earlier) {
-        if (!with.contains(one.id)) return {std::move(run), one.id};
-        run = std::move(one);
+      const std::vector<RunMark> earlier = history_.runs_before(std::span(&run.node, 1), time, count);
+      const std::vector<Evidence> evidence = evidence_in(group, earlier);
+      for (size_t i = 0; i < earlier.size(); ++i) {
+        if (evidence[i] == Evidence::Has) {
+          spell = {earlier[i]};
+        } else if (!spell.before) {
+          spell.before = earlier[i].id;
+        }
+        if (evidence[i] == Evidence::Free) return spell;
       }
-      if (std::ssize(earlier) < count) return {std::move(run)};
+      if (std::ssize(earlier) < count) return spell;
+      time = earlier.back().time;
     }
   }
 
@@ -237,9 +320,7 @@ class Finder {
     std::vector<std::string> nodes = strings_of(group.finding.nodes, &AffectedNode::name);
     Spell spell = spell_up_to(group, group.first);
     while (true) {
-      std::vector<RunMark> previous = history_.runs_before(nodes, spell.first.time, 1);
-      const std::unordered_set<RunId> with = runs_with(group, previous);
-      std::erase_if(previous, [&](const RunMark& run) { return !with.contains(run.id); });
+      const std::vector<RunMark> previous = last_tries_with(group, nodes, spell.first.time);
       if (previous.empty()) break;
       nodes = strings_of(previous, &RunMark::node);
       spell = spell_up_to(group, *std::ranges::min_element(previous, {}, &RunMark::time));

@@ -17,14 +17,14 @@ struct AffectedNode {
   int64_t runs = 0;  ///< That had it, among those looked at.
   EpochMillis first = 0;
   EpochMillis last = 0;
-  bool current = false;  ///< The node's latest run has it, even if that is after the period.
+  bool current = false;  ///< The node's latest run that tried has it, even if that is after the period.
 };
 
 /// The first run of the unbroken spell that reaches into the period. It may be long before the period.
 struct Onset {
   Run run;
   CodeLabel code;
-  /// The code of that node's run before, which was free of it.
+  /// The code of that node's run before, which did not have it.
   CodeLabel code_before;
   /// The store has no earlier run of that node, so it may have begun earlier.
   bool oldest_kept = false;

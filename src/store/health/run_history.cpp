@@ -16,6 +16,11 @@ bool is_error_line(const Value& line) { return contains(kErrorLevels, line.get("
 
 }  // namespace
 
+std::string_view status_of(EventKind kind) {
+  constexpr std::string_view kStatuses[] = {"failure", "success", "success", "noop", "skipped"};
+  return kStatuses[static_cast<size_t>(kind)];
+}
+
 void Run::count_events(std::string_view status, int64_t count) {
   if (status == "success") changes += count;
   if (status == "failure") failures += count;
@@ -92,6 +97,7 @@ Run run_in_report(const Value& report, bool logged_errors) {
           .start = column_time(report.get("start_time")),
           .end = column_time(report.get("end_time")),
           .environment = text("environment"),
+          .reported_failure = status == "failed",
           .noop = report.get("noop").truthy(),
           .fell_back = outcome.fell_back,
           .configuration_version = text("configuration_version"),

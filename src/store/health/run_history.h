@@ -45,6 +45,7 @@ struct Run {
   EpochMillis start = 0;   ///< This and `end` are by the node's clock.
   EpochMillis end = 0;
   std::string environment;
+  bool reported_failure = false;  ///< Its `status` is failed, which is more than an error in its log.
   bool noop = false;
   bool fell_back = false;
   std::string configuration_version;
@@ -81,7 +82,9 @@ struct Incident {
   std::string_view containing_class;
 };
 
-enum class EventKind : uint8_t { Failure, Change, Correction };
+enum class EventKind : uint8_t { Failure, Change, Correction, Pending, Skip };
+/// The `status` of such events.
+std::string_view status_of(EventKind kind);
 
 /// Reads the reports of a store; `Store::history` makes one, which must not outlive the store. Every call blocks and
 /// throws as Store's do. All that is text came from a node, and may hold anything.

@@ -39,10 +39,6 @@ constexpr std::string_view kRunFields =
     "certname,hash,producer_timestamp,start_time,end_time,environment,status,noop,noop_pending,corrective_change,"
     "cached_catalog_status,configuration_version,code_id,job_id,producer";
 
-/// In the order of EventKind.
-constexpr std::string_view kEventConditions[] = {"status || '' = 'failure'", "status || '' = 'success'",
-                                                 "status || '' = 'success' AND corrective_change IS TRUE"};
-
 std::string condition_for_state(std::string_view state) {
   if (is_trouble(state)) return fmt::format("{{troubled}} AND {}{}", state == "cached" ? "" : "NOT ", kOnCachedCatalog);
   const auto* plain = find_where(kUntroubledStates, [&](const auto& one) { return one.first == state; });
@@ -165,8 +161,8 @@ class TableHistory final : public RunHistory {
     // The conditions hide `status` from `events_by_status`, which has the events of all time.
     const std::string sql = fmt::format(
         "SELECT report_id, resource_type, resource_title, property, message, file, line, containing_class FROM events "
-        "WHERE report_id IN {} AND {} ORDER BY report_id, position",
-        json_integers(db), kEventConditions[static_cast<size_t>(kind)]);
+        "WHERE report_id IN {} AND status || '' = '{}'{} ORDER BY report_id, position",
+        json_integers(db), status_of(kind), kind == EventKind::Correction ? " AND corrective_change IS TRUE" : "");
     db.each_row(sql, {json_of_ids(runs)}, [&](const Database::Row& row) {
       visit({row[0].as_integer(), text_in_column(row[1]), text_in_column(row[2]), text_in_column(row[3]),
              text_in_column(row[4]), text_in_column(row[5]), row[6].is_integer() ? row[6].as_integer() : 0,

@@ -139,7 +139,7 @@ class QueryHistory final : public RunHistory {
 
   /// PuppetDB keeps `corrective_change` only in Puppet Enterprise.
   void each_event(std::span<const RunId> runs, EventKind kind, FunctionRef<void(const Incident&)> visit) override {
-    std::vector<std::string> clauses{"", field_equals("status", kind == EventKind::Failure ? "failure" : "success")};
+    std::vector<std::string> clauses{"", field_equals("status", status_of(kind))};
     if (kind == EventKind::Correction) clauses.push_back(clause("=", "corrective_change", Value::boolean(true)));
     in_chunks(hashes_of(runs), [&](const auto& chunk) {
       clauses[0] = of_runs("report", chunk);

@@ -144,6 +144,16 @@ class Demo(unittest.TestCase):
         self.assertIn("expects an Integer", self.ask("reports", "--report", groups[0]["example"]["report"]))
         self.assertRegex(self.ask("reports", "--failed", "cache*"), "^No run failed since")
 
+    def test_a_node_s_runs_have_the_states_that_the_fleet_s_have(self):
+        for state in ("cached", "corrected", "pending"):
+            node = self.data("reports", "--status", state)[0]["certname"]
+            self.assertRegex(self.ask("reports", node, "--status", state), rf"^[^\n]*\)  {state} ")
+
+    def test_nothing_to_look_at_is_not_good_news(self):
+        self.assertNotIn("No run failed", self.ask("reports", "--failed", "--store", "/nonexistent/store"))
+        self.assertNotIn("No run failed", self.ask("reports", "--failed", "nobody*"))
+        self.assertIn("did you mean 'db0001.example.com'?", self.ask("reports", "db0001", status=1))
+
     def test_recurring_and_corrective_changes(self):
         self.assertEqual([group["resource"] for group in self.data("reports", "--recurring")["groups"]],
                          ["Exec[update GeoIP data]"])

@@ -181,7 +181,8 @@ TEST_CASE("a moment is a duration, a time of day or a date") {
   CHECK(health::parse_moment("yesterday", now) == local("2026-01-30"));
   CHECK(health::parse_moment("2026-01-02 03:04", now) == local("2026-01-02 03:04"));
   CHECK(iso_time(health::parse_moment("2026-01-02T03:04:05+01:00", now)) == "2026-01-02T02:04:05.000Z");
-  for (const char* text : {"", "h", "-1h", "1x", "25:00", "2026-13-01", "2026-01-02 noon"}) {
+  for (const char* text :
+       {"", "h", "-1h", "1x", "25:00", "2026-13-01", "2026-02-30", "2026-04-31T10:00Z", "2026-01-02 noon"}) {
     CHECK_MESSAGE(thrown_name([&] { health::parse_moment(text, now); }) == "selector-malformed", std::string(text));
   }
 }
@@ -256,6 +257,43 @@ TEST_CASE("a failure's start is sought before the period, on every node, though 
   const Findings earlier = health::find_failures(*site.store, {{site.ago(14), site.ago(12)}});
   CHECK(nodes_of_groups(earlier) == "canary* late");
   CHECK(earlier.groups.at(0).id == found.groups[0].id);
+}
+
+TEST_CASE("a run that did not try a resource neither ends its failure nor hides when that began") {
+  const std::string untried[] = {with_event("noop", "job", "would run") + R"(, "status": "unchanged", "noop": true)",
+                                 R"("resource_statuses": [{"resource_type": "Exec", "title": "job", "skipped": true}])",
+                                 R"("status": "failed", )" + not_compiled("a"),
+                                 R"("status": "failed", "resource_statuses": [{"resource_type": "File", "title": "x",
+         "events": [{"status": "failure", "message": "resource is part of a dependency cycle"}]}])"};
+  for (const std::string& members : untried) {
+    CAPTURE(members);
+    const HealthSite site;
+    site.run("a", 40);
+    site.run("a", 30, failing("no"));
+    site.run("b", 31, failing("no"));
+    for (const char* node : {"a", "b", "mended"}) {
+      for (int hours = 20; hours < 29; ++hours) site.run(node, hours, members);
+      site.run(node, 10, failing("no"));
+      for (int hours = 1; hours < 8; ++hours) site.run(node, hours, members);
+    }
+    site.run("mended", 8, with_log("a fact broke"));
+    Findings found = site.failures(12);
+    std::erase_if(found.groups, [](const Finding& one) { return one.resource != "Exec[job]"; });
+    REQUIRE(nodes_of_groups(found) == "a* b* mended");
+    CHECK(found.groups[0].onset.value_or(health::Onset()).run.time == site.ago(31));
+  }
+}
+
+TEST_CASE("a no-op run ends a failure that came before any change") {
+  const HealthSite site;
+  site.run("a", 2, replace_all(failing("Could not evaluate: no"), R"("returns")", "null"));
+  site.run("a", 1, with_event("noop", "job", "would run"));
+  CHECK(nodes_of_groups(site.failures()) == "a");
+}
+
+TEST_CASE("an error in code that has no file is a failed compile") {
+  CHECK(health::cause_in_error({.title = "Puppet", .message = "Syntax error (line: 1, column: 10)"}).kind ==
+        Finding::Kind::Compile);
 }
 
 TEST_CASE("a start that the store no longer has is not claimed, and a site's own version is shown") {
