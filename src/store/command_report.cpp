@@ -103,6 +103,8 @@ StoreCommand::Body read_report_command(const CommandFields& payload, int64_t ver
   for (const std::string_view key : {"environment", "producer", "status"}) fields.set(key, payload.name(key));
   for (const std::string_view key : {"start_time", "end_time", "producer_timestamp"})
     fields.set(key, time_column(payload.time(key)));
+  if (const std::string_view label = overlong_report_label(Value::hash(fields)); !label.empty())
+    throw payload.invalid(label, fmt::format("is over {} bytes long", kLongestReportLabel));
   fields.set("report_format", payload.nullable("report_format", Kind::Integer));
   fields.set("metrics", sent_list(payload, "metrics", sent_metric));
   fields.set("logs", sent_list(payload, "logs", sent_log_line));

@@ -225,7 +225,17 @@ Value report_document(const Value& report, EpochMillis time, std::string_view pr
   whole.put("producer_timestamp", time_column(time)).put("producer", Value::string_or_undef(producer));
   whole.put("start_time", time_column(start)).put("end_time", time_column(start + run_milliseconds(metrics)));
   whole.put("logs", log_documents(whole, start)).put("metrics", Value::array(std::move(metrics)));
-  return whole.put("resources", resource_documents(whole, start)).done();
+  Value document = whole.put("resources", resource_documents(whole, start)).done();
+  if (const std::string_view label = overlong_report_label(document); !label.empty())
+    throw malformed_report(fmt::format("its '{}' is over {} bytes long", label, kLongestReportLabel));
+  return document;
+}
+
+std::string_view overlong_report_label(const Value& document) {
+  for (const std::string_view label : kReportLabels) {
+    if (storable_text(document.get(label).string_or()).size() > kLongestReportLabel) return label;
+  }
+  return "";
 }
 
 EpochMillis modification_time(const std::string& path) {

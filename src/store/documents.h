@@ -33,6 +33,11 @@ std::string catalog_digest(const Catalog& catalog, const CatalogDetails& details
 /// A report in Puppet's format, as version 8 of PuppetDB's "store report". Only resources that had events or were
 /// skipped are in it. Throws Error "report-malformed".
 Value report_document(const Value& report, EpochMillis time, std::string_view producer);
+/// In bytes, for the texts by which reports are indexed. One entry of PostgreSQL's index must hold two of them.
+constexpr size_t kLongestReportLabel = 1000;
+constexpr std::string_view kReportLabels[] = {"environment", "status", "cached_catalog_status"};
+/// The first of those fields of such a document that is longer, or nothing.
+std::string_view overlong_report_label(const Value& document);
 /// The members of a field that is a list or an object.
 Array report_members(const Value& parent, std::string_view field);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,16 @@ constexpr int kSchemaVersion = 3;
 int stored_version(Database& database);
 /// Makes the tables unless they exist, or upgrades them, in one transaction. Any number of processes may try at once.
 void create_tables(Database& database);
-/// `sql` with the marks of schema.cpp, such as `{json}`, in the database's own words.
+
+/// What a mark in our SQL, such as `{json}`, stands for in each database.
+struct DialectForm {
+  std::string_view mark;
+  std::string_view sqlite;
+  std::string_view postgresql = sqlite;
+};
+/// `sql` with those marks replaced, in their order.
+std::string with_forms(std::span<const DialectForm> forms, bool for_sqlite, std::string sql);
+/// The same for the marks of schema.cpp.
 std::string in_dialect(const Database& database, std::string sql);
 
 /// Numbers for `Database::lock`.

@@ -159,12 +159,6 @@ CREATE TABLE jobs (id {text} PRIMARY KEY, certname {text}, extras TEXT, expires 
 CREATE TABLE servers (name {text} PRIMARY KEY)
 )";
 
-struct DialectForm {
-  std::string_view mark;
-  std::string_view sqlite;
-  std::string_view postgresql;
-};
-
 /// A CASE, so that no planner takes it apart.
 constexpr std::string_view kTroubledReport =
     "(CASE WHEN status IS NULL OR status NOT IN ('changed', 'unchanged') OR cached_catalog_status = 'on_failure' OR "
@@ -207,8 +201,12 @@ void run_tables_script(Database& database) {
 }  // namespace
 
 std::string in_dialect(const Database& database, std::string sql) {
-  for (const DialectForm& form : kDialectForms) {
-    sql = replace_all(sql, form.mark, is_sqlite(database) ? form.sqlite : form.postgresql);
+  return with_forms(kDialectForms, is_sqlite(database), std::move(sql));
+}
+
+std::string with_forms(std::span<const DialectForm> forms, bool for_sqlite, std::string sql) {
+  for (const DialectForm& form : forms) {
+    if (contains(sql, form.mark)) sql = replace_all(sql, form.mark, for_sqlite ? form.sqlite : form.postgresql);
   }
   return sql;
 }
@@ -243,6 +241,7 @@ void create_tables(Database& database) {
     } else {
       log::notice(
           fmt::format("Upgrading the store {} from version {} to {}", database.name(), version, kSchemaVersion));
+      if (!is_sqlite(database)) shorten_overlong_labels(database);
     }
     add_to_tables(database);
     if (version != 0) fill_additions(database);

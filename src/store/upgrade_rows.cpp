@@ -125,6 +125,21 @@ void upgrade_catalogs(Database& database) {
 
 }  // namespace
 
+void shorten_overlong_labels(Database& database) {
+  constexpr size_t kMostBytesInCharacter = 4;
+  const auto shorten = [&](std::string_view table, std::string_view column) {
+    const std::string overlong = fmt::format("octet_length({}) > {}", column, kLongestReportLabel);
+    if (!database.first_row(fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1", table, overlong))) return;
+    // This writes the table anew. After an UPDATE, an index made in the same transaction would get the old rows too.
+    const std::string shortened = fmt::format("CASE WHEN {0} THEN left({1}, {2}) ELSE {1} END", overlong, column,
+                                              kLongestReportLabel / kMostBytesInCharacter);
+    database.execute(
+        in_dialect(database, fmt::format("ALTER TABLE {} ALTER {} TYPE {{text}} USING {}", table, column, shortened)));
+  };
+  for (const std::string_view label : kReportLabels) shorten("reports", label);
+  for (const std::string_view column : {"facts_environment", "catalog_environment"}) shorten("nodes", column);
+}
+
 void work_out_additions(Database& database) {
   upgrade_factsets(database);
   upgrade_catalogs(database);

@@ -44,6 +44,8 @@ void PeriodicTasks::run_due() {
   const double now = monotonic_seconds();
   follow_clock(now);
   for (Task* task : {&revocations_, &heartbeat_, &sweep_, &drain_, &renewal_}) {
+    // The first to open an older store upgrades it, and only the heartbeat's lane has the time that a large one takes.
+    if (task == &revocations_ && !has_announced()) continue;
     if (!task->running && task->due <= now && (task != &drain_ || has_queued_writes(now))) start(*task);
   }
 }

@@ -20,9 +20,7 @@ class PeriodicTasks {
   void run_due();
   /// Whether the server has tried to learn of the latest revocations, and to register in the store, where a rollout
   /// that starts as soon as the server listens looks for it. A slow registration is not waited for.
-  bool ready_for_clients() const {
-    return (configuration_.holds_ca || revocations_.tried) && (heartbeat_.tried || monotonic_seconds() > announce_by_);
-  }
+  bool ready_for_clients() const { return (configuration_.holds_ca || revocations_.tried) && has_announced(); }
 
  private:
   struct Task {
@@ -36,6 +34,7 @@ class PeriodicTasks {
     std::string failure;  ///< Why it failed last time, if it did. The same reason is logged once.
   };
 
+  bool has_announced() const { return heartbeat_.tried || monotonic_seconds() > announce_by_; }
   void follow_clock(double now);
   bool has_queued_writes(double now);
   void start(Task& task);

@@ -11,13 +11,7 @@
 namespace bunraku::pql {
 namespace {
 
-struct Mark {
-  std::string_view name;
-  std::string_view sqlite;
-  std::string_view postgresql = sqlite;
-};
-
-constexpr Mark kMarks[] = {
+constexpr DialectForm kMarks[] = {
     {"{items}", "json_each", "jsonb_array_elements"},
     {"{length}", "json_array_length", "jsonb_array_length"},
     {"{json}", "TEXT", "jsonb"},
@@ -50,10 +44,7 @@ std::string relationship_cases() {
 }  // namespace
 
 std::string SqlWriter::without_marks(std::string sql) const {
-  for (const Mark& mark : kMarks) {
-    if (bunraku::contains(sql, mark.name)) sql = replace_all(sql, mark.name, sqlite_ ? mark.sqlite : mark.postgresql);
-  }
-  return replace_all(sql, "{relationships}", relationship_cases());
+  return replace_all(with_forms(kMarks, sqlite_, std::move(sql)), "{relationships}", relationship_cases());
 }
 
 std::string SqlWriter::bind(const Value& value, std::string_view postgresql_type) {

@@ -7,6 +7,7 @@ data/store/fleet.jsonl and deactivated old1.example.com.
 
 import contextlib
 import json
+import random
 import sqlite3
 import subprocess
 import unittest
@@ -16,6 +17,7 @@ from typing import Any
 from rig import PROGRAM, TESTS, run, scratch_directory, wait_for, write
 from rig.servers import new_database, postgresql
 from scripts.query.query_cases import steady, unordered
+from scripts.server.fixtures import Site
 
 DATA = TESTS / "data/store"
 DOCUMENTS = DATA / "fleet.jsonl"
@@ -111,6 +113,17 @@ class OnSqlite(unittest.TestCase):
         """By its clock ticks, of which the rest of this upgrade takes a few."""
         return int(Path(f"/proc/{writer.pid}/stat").read_text().split()[13]) > 50
 
+    def test_a_label_that_no_index_could_hold_does_not_stop_it(self) -> None:
+        noise = random.Random(1).randbytes(4000).hex()
+        self.sql(f"UPDATE reports SET environment = '{noise}', status = '{noise}', cached_catalog_status = '{noise}';"
+                 f"UPDATE nodes SET facts_environment = '{noise}', catalog_environment = '{noise}'")
+        self.assertEqual(self.start_writer(stderr=subprocess.DEVNULL).wait(), 0)
+        self.assertEqual([row["status"][:250] for row in self.answer(self.store, "reports[status] {}")],
+                         [noise[:250]] * len(self.expected["reports {}"]))
+        report = write(self.directory / "report", json.dumps({"host": "a", "environment": noise}))
+        self.assertIn("'environment' is over 1000 bytes",
+                      self.run_us(self.store, "store", "import", report, status=1).stderr)
+
     def test_the_earlier_release_can_then_write_neither_facts_nor_catalogs(self) -> None:
         statements = ["UPDATE factsets SET facts = facts", "UPDATE catalogs SET digest = digest"]
         self.sql(";".join(statements))
@@ -138,3 +151,15 @@ class OnPostgresql(OnSqlite):
 
     def has_stalled(self, writer: "subprocess.Popen[bytes]") -> bool:
         return bool(self.psql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+
+    def test_a_server_s_upgrade_is_not_limited_as_a_compile_is(self) -> None:
+        self.sql(self.stall)
+        site = Site(store=self.store, compile_timeout=1)
+        self.addCleanup(site.close)
+        self.addCleanup(self.sql, self.unstall)
+        site.start()
+        wait_for(lambda: "Cannot share revocations" in site.log, "another lane runs out of time")
+        self.assertEqual(site.log.count("Upgrading the store"), 1)
+        self.assertNotIn("Cannot register", site.log)
+        self.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+        wait_for(lambda: "Cannot register" in site.log, "the lane of upkeep turns out to have been upgrading")
