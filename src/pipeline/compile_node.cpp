@@ -182,7 +182,7 @@ class NodeRecord {
 
   /// Only the explanation of failures needs it, so no compile fails for its sake.
   void put_code_version(const Environment& environment) {
-    if (!writes_ || store_down_ || environment.pin().reads_kept()) return;
+    if (!writes_ || !request_.stores_catalog || store_down_ || environment.pin().reads_kept()) return;
     const FileTrace::Recording untraced(nullptr);
     const std::string commit = health::commit_in(environment.directory());
     if (commit.empty()) return;

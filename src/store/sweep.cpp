@@ -9,6 +9,7 @@
 
 #include "environment/settings.h"
 #include "store/fact_index.h"
+#include "store/health/code_versions.h"
 #include "store/rows.h"
 #include "store/store.h"
 #include "store/stored_secrets.h"
@@ -108,19 +109,23 @@ int64_t drop_unused_resources(Database& database) {
   }
 }
 
-/// `column` is that of `reports`, and ends the names of two of `nodes`.
-void drop_unused_names(Database& database, std::string_view table, std::string_view column) {
-  const std::string unused = fmt::format(
-      "NOT EXISTS (SELECT 1 FROM nodes WHERE facts_{1} = {0}.name OR catalog_{1} = {0}.name) "
-      "AND NOT EXISTS (SELECT 1 FROM reports WHERE {1} = {0}.name)",
+/// `column` is that of `reports`, and ends the names of two of `nodes`. Gives the names that it has dropped.
+std::vector<std::string> drop_unused_names(Database& database, std::string_view table, std::string_view column) {
+  // Each masterless node is a producer, so no table may be read once for each name.
+  const std::string not_of_nodes = fmt::format(
+      "SELECT name FROM {0} EXCEPT SELECT facts_{1} FROM nodes EXCEPT SELECT catalog_{1} FROM nodes", table, column);
+  std::vector<std::string> dropped;
+  if (!database.first_row(not_of_nodes)) return dropped;
+  const std::string drop = fmt::format(
+      "DELETE FROM {0} WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM nodes WHERE facts_{1} = $1 OR catalog_{1} = $1) "
+      "RETURNING name",
       table, column);
-  // A name that only old reports have takes long to find, and no writer should wait for that.
-  for (const Database::Row& name : database.rows(fmt::format("SELECT name FROM {} WHERE {}", table, unused))) {
-    database.change(fmt::format("DELETE FROM {0} WHERE name = $1 AND NOT EXISTS (SELECT 1 FROM nodes WHERE facts_{1} = "
-                                "$1 OR catalog_{1} = $1)",
-                                table, column),
-                    name);
+  // Reading every report takes long, and no writer should wait for that.
+  for (const Database::Row& name :
+       database.rows(fmt::format("{} EXCEPT SELECT {} FROM reports", not_of_nodes, column))) {
+    if (!database.change(drop, name).empty()) dropped.push_back(name.front().string_or());
   }
+  return dropped;
 }
 
 }  // namespace
@@ -135,8 +140,8 @@ SweepCounts Store::sweep(const Retention& retention, EpochMillis now) {
   if (const auto cutoff = uptime.cutoff(retention.node_purge_ttl)) counts.purged_nodes = purge_nodes(db, *cutoff, now);
   if (const auto cutoff = uptime.cutoff(retention.report_ttl)) counts.reports = drop_reports(db, *cutoff);
   counts.resources = drop_unused_resources(db);
-  drop_unused_names(db, "environments", "environment");
-  drop_unused_names(db, "producers", "producer");
+  const std::vector<std::string> environments = drop_unused_names(db, "environments", "environment");
+  health::drop_code_versions(db, environments, drop_unused_names(db, "producers", "producer"));
   return counts;
 }
 

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/number_text.h"
+#include "support/string_map.h"
 #include "support/text.h"
 #include "value/json.h"
 
@@ -15,10 +16,11 @@ namespace {
 
 /// Enough for a deploy every half hour of each working day for which reports are kept by default.
 constexpr size_t kMostNotes = 200;
+constexpr std::string_view kNotesPrefix = "commits-1 ";
 
 /// The shared value has a line for each note, "TIME COMMIT", the latest first. A later form needs another name.
 std::string name_of_notes(std::string_view producer, std::string_view environment) {
-  return fmt::format("commits-1 {} {}", environment, producer);
+  return fmt::format("{}{} {}", kNotesPrefix, environment, producer);
 }
 
 CodeLabel label_in_note(std::string_view line) {
@@ -90,6 +92,20 @@ void note_code_version(Store& store, std::string_view producer, std::string_view
     lines.resize(std::min(lines.size(), kMostNotes));
     return join(lines, "\n");
   });
+}
+
+void drop_code_versions(Database& database, const std::vector<std::string>& environments,
+                        const std::vector<std::string>& producers) {
+  if (environments.empty() && producers.empty()) return;
+  const StringSet gone_environments(environments.begin(), environments.end());
+  const StringSet gone_producers(producers.begin(), producers.end());
+  const std::string sql = fmt::format("SELECT name FROM shared_values WHERE name LIKE '{}%'", kNotesPrefix);
+  for (const Database::Row& name : database.rows(sql)) {
+    const std::string_view rest = without_prefix(name.front().as_string(), kNotesPrefix);
+    const size_t space = rest.find(' ');
+    if (gone_environments.contains(rest.substr(0, space)) || gone_producers.contains(rest.substr(space + 1)))
+      database.change("DELETE FROM shared_values WHERE name = $1", name);
+  }
 }
 
 CodeLabel code_of(Store& store, const Run& run) {

@@ -177,12 +177,19 @@ class Catalogs(ToolTest):
 
     def test_only_what_is_asked_for_is_stored(self) -> None:
         site, tool = self.sample_site()
+        commit = "c0ffee12" * 5
+        site.code({".r10k-deploy.json": json.dumps({"signature": commit})})
+
+        def has_commit() -> bool:
+            return any(commit.encode() in path.read_bytes() for path in site.path("var").glob("store.sqlite3*"))
+
         self.order(tool)
         self.order(tool, node="moved")
+        self.assertFalse(has_commit())
         self.assertEqual(self.stored(site), ([], [], []))
         self.assertEqual(json.loads(site.run("query", "nodes { node_state = 'any' }").stdout), [])
         self.order(tool, persistence={"facts": False, "catalog": True})
-        self.assertEqual(self.stored(site), ([], [WEB], []))
+        self.assertEqual((self.stored(site), has_commit()), (([], [WEB], []), True))
         self.order(tool, node="moved", persistence={"facts": True, "catalog": False})
         self.assertEqual(self.stored(site), (["red"], [WEB], ["moved.example.com.json"]))
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "scratch_store.h"
+#include "store/health/code_versions.h"
 #include "support/string_map.h"
 #include "value/display.h"
 
@@ -117,6 +118,23 @@ TEST_CASE("packages are kept apart from the facts, and count for their hash") {
   CHECK(only_cell(store, "SELECT package_name || version FROM node_packages") == "a3");
   store.put_facts("a", "{}");
   CHECK(store.count("node_packages") == 0);
+}
+
+TEST_CASE("a sweep drops the names that no row has, and the commits that were noted for them") {
+  const ScratchStore store;
+  const auto compile = [&](const std::string& node, const std::string& environment, const std::string& producer) {
+    store->put_facts({.node = node, .environment = environment, .facts = Value::hash(), .producer = producer});
+    health::note_code_version(*store, producer, environment, std::string(40, 'a'));
+  };
+  compile("a", "feature", "kept");
+  compile("a", "production", "gone");
+  compile("a", "production", "kept");
+  store->put_report(parse_json(R"({"host": "a", "environment": "reported"})"));
+  store->sweep({});
+  CHECK(to_json(store->query("environments {}")) == R"([{"name":"production"},{"name":"reported"}])");
+  CHECK(store.count("producers WHERE name IN ('kept', 'gone')") == 1);
+  CHECK(store.count("shared_values WHERE name LIKE 'commits%'") == 1);
+  CHECK(store->find_shared("commits-1 production kept"));
 }
 
 TEST_CASE("the index of facts finds what a scan finds, through changes, settling, deletion and sweeps") {
