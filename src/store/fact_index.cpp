@@ -47,6 +47,16 @@ bool add_terms_of_fact(std::vector<int64_t>& terms, const Value& name, const Val
   return false;
 }
 
+/// A node can make up a fact that has a term of its `trusted`. Were that dropped with the fact, the node would pass a
+/// negated test of what its certificate says.
+void spare_terms_of_trusted(std::vector<int64_t>& dropped, const Hash& facts) {
+  if (dropped.empty()) return;
+  std::vector<int64_t> kept;
+  add_terms_of_fact(kept, Value::string("trusted"), facts.get("trusted"));
+  std::ranges::sort(kept);
+  std::erase_if(dropped, [&](int64_t term) { return std::ranges::binary_search(kept, term); });
+}
+
 /// Runs `sql` with the distinct terms as a JSON array in `$1`. In order, they touch each page once.
 void run_with_terms(Database& database, const std::string& sql, std::vector<int64_t> terms, const Value& node_id) {
   if (terms.empty()) return;
@@ -104,6 +114,7 @@ void update_fact_index(Database& database, const Value& node_id, const Hash& bef
       changes.no_longer_unindexed.push_back(name);
     }
   }
+  if (before.get("trusted") == after.get("trusted")) spare_terms_of_trusted(changes.dropped_terms, after);
   write_index_changes(database, node_id, std::move(changes));
 }
 
