@@ -5,6 +5,7 @@
 #include "store/documents.h"
 #include "store/rows.h"
 #include "store/store.h"
+#include "store/stored_reports.h"
 #include "support/digest.h"
 #include "support/text.h"
 
@@ -86,7 +87,29 @@ void note_latest_report(Database& database, const Value& node_id, const Value& r
       {node_id, report_id, time_column(epoch_millis())});
 }
 
+/// `row` has kReportFields, and last the report's id.
+Value report_in_row(Database& database, const Database::Row& row, const Value& node) {
+  Array events;
+  database.each_row(
+      fmt::format("SELECT {} FROM events WHERE report_id = $1 ORDER BY position", kEventFields), {row.back()},
+      [&](const Database::Row& event) { events.push_back(Value::hash(row_as_fields(event, kEventFields))); });
+  Hash report = row_as_fields(row, kReportFields);
+  report.set("certname", node).set("resource_events", Value::array(std::move(events)));
+  return Value::hash(std::move(report));
+}
+
 }  // namespace
+
+Value report_with_hash(Database& database, std::string_view hash) {
+  const std::string sql = fmt::format(
+      "SELECT {}, (SELECT certname FROM nodes n WHERE n.id = node_id), id FROM reports WHERE hash = $1", kReportFields);
+  Value report;
+  database.read([&] {
+    const auto row = database.first_row(sql, {Value::string(hash)});
+    report = row ? report_in_row(database, *row, row->at(row->size() - 2)) : Value();
+  });
+  return report;
+}
 
 void Store::put_report(const Value& report, EpochMillis time, Sender sender) {
   Hash fields = report_document(report, time, producer_).as_hash();
@@ -122,22 +145,13 @@ std::vector<Value> Store::find_reports(std::string_view node, int64_t limit) {
       "JOIN reports r ON r.node_id = n.id WHERE certname = $1 ORDER BY latest DESC, arrival DESC, r.id DESC LIMIT $2) "
       "chosen USING (id) ORDER BY latest DESC, arrival DESC, id DESC",
       kReportFields);
-  const std::string events_sql =
-      fmt::format("SELECT {} FROM events WHERE report_id = $1 ORDER BY position", kEventFields);
   Database& db = database();
   std::vector<Value> reports;
   db.read([&] {
     reports.clear();
     const Array parameters{Value::string(node), Value::integer(limit), time_column(epoch_millis())};
-    for (const Database::Row& row : db.rows(reports_sql, parameters)) {
-      Array events;
-      db.each_row(events_sql, {row.back()}, [&](const Database::Row& event) {
-        events.push_back(Value::hash(row_as_fields(event, kEventFields)));
-      });
-      Hash report = row_as_fields(row, kReportFields);
-      report.set("certname", Value::string(node)).set("resource_events", Value::array(std::move(events)));
-      reports.push_back(Value::hash(std::move(report)));
-    }
+    for (const Database::Row& row : db.rows(reports_sql, parameters))
+      reports.push_back(report_in_row(db, row, Value::string(node)));
   });
   return reports;
 }

@@ -10,6 +10,7 @@
 #include "store/health/run_history.h"
 #include "store/rows.h"
 #include "store/store.h"
+#include "store/stored_reports.h"
 #include "support/ranges.h"
 #include "support/text.h"
 #include "value/json.h"
@@ -55,18 +56,12 @@ std::string_view text_in_column(const Value& column) { return column.is_string()
 
 class TableHistory final : public RunHistory {
  public:
-  TableHistory(Store& store, std::function<Database&()> database) : store_(store), database_(std::move(database)) {}
+  explicit TableHistory(std::function<Database&()> database) : database_(std::move(database)) {}
 
   Value report(std::string_view hash) override {
-    const auto node = database_().first_row(
-        "SELECT certname FROM nodes n JOIN reports r ON r.node_id = n.id WHERE hash = $1", {Value::string(hash)});
-    for (int64_t limit = 1; node; limit *= 8) {
-      const std::vector<Value> latest = store_.find_reports(node->front().as_string(), limit);
-      if (const Value* found = find_where(latest, [&](const Value& one) { return one.get("hash") == hash; }))
-        return Value::hash(Hash(found->as_hash()).set("state", Value::string(state_of_report(*found))));
-      if (std::ssize(latest) < limit) break;
-    }
-    return {};
+    const Value found = report_with_hash(database_(), hash);
+    if (found.is_undef()) return {};
+    return Value::hash(Hash(found.as_hash()).set("state", Value::string(state_of_report(found))));
   }
 
   std::vector<RunMark> marks(const Scope& scope, const std::vector<std::string>& states,
@@ -257,7 +252,6 @@ class TableHistory final : public RunHistory {
     });
   }
 
-  Store& store_;
   std::function<Database&()> database_;
 };
 
@@ -265,7 +259,7 @@ class TableHistory final : public RunHistory {
 }  // namespace health
 
 std::unique_ptr<health::RunHistory> Store::history() {
-  return std::make_unique<health::TableHistory>(*this, [this]() -> Database& { return database(); });
+  return std::make_unique<health::TableHistory>([this]() -> Database& { return database(); });
 }
 
 }  // namespace bunraku
