@@ -1,5 +1,6 @@
 #include "console/fact_path.h"
 
+#include "store/selection.h"
 #include "support/error.h"
 #include "support/stack_guard.h"
 #include "support/text.h"
@@ -53,13 +54,7 @@ std::string FactPath::selector(std::string_view value) const {
   return selector;
 }
 
-Value FactPath::within(Value fact) const {
-  for (const Value& step : std::span(steps_).subspan(1)) {
-    const auto position = static_cast<size_t>(step.integer_or(-1));
-    fact = fact.is_array() && position < fact.as_array().size() ? fact.as_array()[position] : fact.get(display(step));
-  }
-  return fact;
-}
+Value FactPath::within(Value fact) const { return part_of_fact(std::move(fact), steps_); }
 
 pql::Field FactPath::field() const {
   const bool is_trusted = name() == "trusted";

@@ -1,6 +1,7 @@
 #include "console/widgets.h"
 
 #include "console/secrets.h"
+#include "preview/health/causes.h"
 #include "store/health/period.h"
 #include "support/number_text.h"
 #include "support/text.h"
@@ -50,13 +51,9 @@ Html value_text(const Value& value) {
 }
 
 Html file_and_line(std::string_view file, int64_t line) {
-  constexpr std::string_view kEnvironments = "/environments/";
   constexpr size_t kLongest = 300;
   if (file.empty()) return {};
-  std::string_view shown = file;
-  if (const size_t at = file.find(kEnvironments); at != std::string_view::npos)
-    shown.remove_prefix(file.find('/', at + kEnvironments.size()) + 1);
-  const std::string brief = clipped(shown, kLongest);
+  const std::string brief = clipped(health::within_environment(file), kLongest);
   Html path;
   for (const std::string_view step : split(brief, "/"))
     path += step.data() == brief.data() ? Html(step) : markup("/<wbr>{}", step);

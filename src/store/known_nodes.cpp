@@ -68,7 +68,7 @@ class FactSelector {
 
   /// `fact` is the top-level fact, or undef.
   bool passes(Value fact) const {
-    for (size_t i = 1; i < path_.size(); ++i) fact = member(fact, path_[i]);
+    fact = part_of_fact(fact, path_);
     if (!value_) return fact.is_undef() != wanted_;
     if (!fact.is_array()) return equals(fact) == wanted_;
     const Array items = flatten(fact);
@@ -76,13 +76,6 @@ class FactSelector {
   }
 
  private:
-  static Value member(const Value& whole, const Value& step) {
-    if (whole.is_hash()) return whole.as_hash().get(display(step));
-    const bool inside =
-        whole.is_array() && step.is_integer() && static_cast<size_t>(step.as_integer()) < whole.as_array().size();
-    return inside ? whole.as_array()[static_cast<size_t>(step.as_integer())] : Value();
-  }
-
   bool equals(const Value& item) const {
     if (item.is_undef() || item.is_hash()) return false;
     const std::string text = display(item);

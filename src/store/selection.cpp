@@ -85,6 +85,14 @@ void add_selectors(NodeSelection& selection, const Value& data, bool negated) {
 
 }  // namespace
 
+Value part_of_fact(Value fact, const Array& path) {
+  for (const Value& step : std::span(path).subspan(1)) {
+    const auto position = static_cast<size_t>(step.integer_or(-1));
+    fact = fact.is_array() && position < fact.as_array().size() ? fact.as_array()[position] : fact.get(display(step));
+  }
+  return fact;
+}
+
 NodeSelection NodeSelection::from_data(const Value& data) {
   NodeSelection selection;
   add_selectors(selection, data, false);

@@ -46,6 +46,9 @@ struct NodeSelection {
   std::string describe() const;
 };
 
+/// What a selector's dotted `path` leads to, or undef. `fact` is the top-level fact that its first step names.
+Value part_of_fact(Value fact, const Array& path);
+
 /// Those of the nodes `among` whose catalogs have changed since a revision, sorted. Throws Error.
 using AffectedNodes = std::function<std::vector<std::string>(const std::string& revision, NodeSelection among)>;
 

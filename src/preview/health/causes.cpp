@@ -30,14 +30,6 @@ constexpr std::string_view kUnitWords[] = {"ms", "s", "sec", "seconds", "min", "
 constexpr std::string_view kCalendarWords[] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar",
                                                "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
 
-/// The rest of a path that leads through a directory of environments.
-std::string_view within_environment(std::string_view path) {
-  constexpr std::string_view kDirectory = "/environments/";
-  const size_t start = path.find(kDirectory);
-  const size_t end = start == kNowhere ? kNowhere : path.find('/', start + kDirectory.size());
-  return end == kNowhere ? path : path.substr(end + 1);
-}
-
 preview::FileLine file_line_of(std::string_view file, int64_t line) {
   return {std::string(within_environment(file)), static_cast<uint32_t>(std::clamp<int64_t>(line, 0, UINT32_MAX))};
 }
@@ -163,6 +155,13 @@ bool leads_to_circumstance(std::string_view text, std::string_view word) {
 }  // namespace
 
 std::string reference_in(const Incident& event) { return fmt::format("{}[{}]", event.type, event.title); }
+
+std::string_view within_environment(std::string_view path) {
+  constexpr std::string_view kDirectory = "/environments/";
+  const size_t start = path.find(kDirectory);
+  const size_t end = start == kNowhere ? kNowhere : path.find('/', start + kDirectory.size());
+  return end == kNowhere ? path : path.substr(end + 1);
+}
 
 Cause cause_in_event(const Incident& event, Finding::Kind kind) {
   // An agent adds this when the same resource fails for the second time.

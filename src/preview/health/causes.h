@@ -24,6 +24,10 @@ struct Cause {
 
 /// "Type[title]".
 std::string reference_in(const Incident& event);
+
+/// The rest of a path that leads through a directory of environments. Any other path stays whole.
+std::string_view within_environment(std::string_view path);
+
 Cause cause_in_event(const Incident& event, Finding::Kind kind);
 /// Whether a failed event only says that something else failed.
 bool is_consequence(const Incident& event);

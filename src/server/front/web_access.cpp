@@ -1,7 +1,5 @@
 #include "server/front/web_access.h"
 
-#include <arpa/inet.h>
-
 #include "console/console.h"
 #include "support/text.h"
 
@@ -15,13 +13,6 @@ std::string_view bearer_token(std::string_view authorization) {
 }
 
 }  // namespace
-
-bool is_loopback_name(std::string_view host) {
-  if (host == "localhost" || host == "[::1]" || host == "::1") return true;
-  in_addr address{};
-  const std::string text(without_prefix(host, "::ffff:"));
-  return inet_pton(AF_INET, text.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
-}
 
 void require_own_site(const Connection& connection, TextTest is_own_name) {
   const WebHeaders headers = connection.web_headers();

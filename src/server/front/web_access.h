@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "http/loopback.h"
 #include "server/front/connection.h"
 #include "support/function_ref.h"
 
@@ -10,9 +11,6 @@
 namespace bunraku::server {
 
 using TextTest = FunctionRef<bool(std::string_view)>;
-
-/// `localhost`, or an address of loopback. No DNS server can make these lead to a stranger's page.
-bool is_loopback_name(std::string_view host);
 
 /// Throws an `http_error` unless `Host` has one of our names, and any `Origin` is that same site. The port is not
 /// checked, since a tunnel may change it.

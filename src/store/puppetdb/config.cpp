@@ -1,6 +1,7 @@
 #include "store/puppetdb/config.h"
 
 #include "environment/ini_file.h"
+#include "http/loopback.h"
 #include "http/url.h"
 #include "support/error.h"
 #include "support/file_access.h"
@@ -14,11 +15,6 @@ namespace {
 
 constexpr const char* kConfigError = "puppetdb-config";
 
-bool is_loopback_authority(std::string_view authority) {
-  const std::string_view host = authority.ends_with("]") ? authority : authority.substr(0, authority.rfind(':'));
-  return !contains(authority, "@") && (host == "localhost" || host == "127.0.0.1" || host == "[::1]");
-}
-
 std::string checked_server_url(std::string_view url) {
   url = without_suffix(url, "/");
   const bool secure = url.starts_with("https://");
@@ -26,7 +22,7 @@ std::string checked_server_url(std::string_view url) {
   if (authority.empty() || authority == url || authority.find_first_of("/?# \t") != std::string_view::npos) {
     throw Error(kConfigError, "'{}' is not of the form https://HOST:PORT", url_for_display(url));
   }
-  if (!secure && !is_loopback_authority(authority)) {
+  if (!secure && (contains(authority, "@") || !is_loopback_name(UrlOrigin::of(url).host))) {
     throw Error(kConfigError, "'{}' must use https, since it is not on this machine", url_for_display(url));
   }
   return std::string(url);
