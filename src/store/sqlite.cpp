@@ -135,7 +135,8 @@ class SqliteDatabase final : public Database, private NonCopyable {
       sqlite3_busy_handler(connection_, wait_for_lock, this);
       sqlite3_progress_handler(connection_, kStepsBetweenLooksAtClock, is_out_of_time, this);
       // The file is not mapped: a table's pages are scattered, and a page fault costs more than reading a page.
-      check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON"
+      // A reader's 16 MiB of cache hold the nodes of a large fleet, which its runs are joined to in no order.
+      check(run(access_ == StoreAccess::Read ? "PRAGMA query_only = ON; PRAGMA cache_size = -16384"
                                              : "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
       if (access_ == StoreAccess::Write) use_write_ahead_log();
       for (const pql::SqlFunction& function : pql::jsonb_functions()) {

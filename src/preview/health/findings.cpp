@@ -375,6 +375,7 @@ Findings find_failures(Store& store, const Scope& scope, size_t most) {
 }
 
 Findings find_corrective_changes(Store& store, const Scope& scope, size_t most) {
+  store.history()->require_corrections();
   return find_in_runs(store, scope, {"failed", "cached", "corrected"}, Sought::Corrections, most);
 }
 

@@ -106,6 +106,8 @@ class RunHistory {
   /// the latest may be left out.
   virtual std::vector<RunMark> marks(const Scope& scope, const std::vector<std::string>& states,
                                      std::optional<int64_t> limit = std::nullopt) = 0;
+  /// Throws Error "corrections-unknown" if the store does not keep which changes were corrective.
+  virtual void require_corrections() {}
   /// Of every node that has one.
   virtual std::vector<RunId> latest_runs() = 0;
   /// Each node's last `count` runs before `time`: a node's are together, the latest first.

@@ -5,6 +5,7 @@
 
 #include "store/puppetdb/catalogs.h"
 #include "store/rows.h"
+#include "support/error.h"
 #include "support/ranges.h"
 #include "support/string_map.h"
 #include "support/text.h"
@@ -95,6 +96,15 @@ class QueryHistory final : public RunHistory {
     return found;
   }
 
+  void require_corrections() override {
+    const auto any_with = [&](std::string_view field) {
+      return !rows("nodes", "certname", clause("null?", field, Value::boolean(false)), R"(,["limit",1])").empty();
+    };
+    if (any_with("latest_report_corrective_change") || !any_with("latest_report_hash")) return;
+    throw Error("corrections-unknown", "this site's PuppetDB does not keep which changes were corrective")
+        .note("only Puppet Enterprise's does, and bunraku's own store");
+  }
+
   std::vector<RunId> latest_runs() override {
     return vector_of<RunId>(store_.nodes(true),
                             [&](const NodeStatus& node) { return id_of(Value::string(node.report_hash)); });
@@ -137,7 +147,6 @@ class QueryHistory final : public RunHistory {
     return vector_of<Run>(found, [](const auto& entry) { return entry.second; });
   }
 
-  /// PuppetDB keeps `corrective_change` only in Puppet Enterprise.
   void each_event(std::span<const RunId> runs, EventKind kind, FunctionRef<void(const Incident&)> visit) override {
     std::vector<std::string> clauses{"", field_equals("status", status_of(kind))};
     if (kind == EventKind::Correction) clauses.push_back(clause("=", "corrective_change", Value::boolean(true)));

@@ -44,6 +44,21 @@ class Causes(ServerTest):
             with self.subTest(case):
                 self.expect_cause(case, self.causes(site), len(clients))
 
+    def test_a_sites_own_puppetdb_gives_the_same_causes(self):
+        """Our server stands in for it, and is sent reports that do not say what was corrective, as it keeps them."""
+        site = self.new_site(reports="none", query_http_port=0).start()
+        recorded = json.loads(RECORDING.read_text())
+        clients = {report["host"]: site.enrol(report["host"]) for report in recorded[ORDER[0]]}
+        for case in ORDER:
+            for report in recorded[case]:
+                self.expect(clients[report["host"]].report(**{**report, "corrective_change": None}), 200)
+        home = scratch_directory()
+        write(home / "puppetdb.conf", f"[main]\nserver_urls = http://localhost:{site.plain().port}\n")
+        elsewhere = [PROGRAM, "reports", "--json", "--confdir", home, "--vardir", home]
+        self.assertTrue(self.causes(site))
+        self.assertEqual(json.loads(run([*elsewhere, "--failed"]).stdout)["groups"], self.causes(site))
+        self.assertIn("does not keep which changes were corrective", run([*elsewhere, "--corrective"], 1).stderr)
+
     def test_our_agents_failures_are_grouped_and_traced_to_their_commit(self):
         site = self.new_site(reports="none")
         make_repository(site, {"manifests/site.pp": ""})
