@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
-from large_fleet import NODES
+from large_fleet import NODES, ROLES
 from puppetboard_queries import NODE
 from rig import needs
 from rig.browser import Browser
@@ -21,7 +21,8 @@ DRAWN = """new Promise(drawn => {{
 }})"""
 CONSOLE_READY = "document.querySelector('#page') && view.getAttribute('aria-busy') == 'false'"
 PEER_READY = "!$.active"
-PEER_PAGES = {"overview": "/*/", "nodes": "/*/nodes"}
+# Each with the fewest rows that it must have. PuppetDB keeps from it the metrics that an overview of `*` needs.
+PEER_PAGES = {"overview": ("/production/", NODES // ROLES), "nodes": ("/*/nodes", NODES)}
 
 PAGES = {
     "overview": "",
@@ -51,10 +52,11 @@ def peer_times(browser: Browser, root: Path) -> dict[str, float]:
     settings = {"PUPPETDB_HOST": "127.0.0.1", "PUPPETDB_PORT": 8080}
     process, url = start_puppetboard(needs.install_puppetboard(), settings, root / "puppetboard.log")
     try:
-        times = {name: min(drawing_time(browser, url + path, PEER_READY) for _ in range(PEER_RUNS))
-                 for name, path in PEER_PAGES.items()}
-        if browser.evaluate("document.querySelectorAll('tbody > tr').length") != NODES:
-            sys.exit("Puppetboard does not list every node")
+        times = {}
+        for name, (path, rows) in PEER_PAGES.items():
+            times[name] = min(drawing_time(browser, url + path, PEER_READY) for _ in range(PEER_RUNS))
+            if browser.evaluate("document.querySelectorAll('tbody > tr').length") < rows:
+                sys.exit(f"Puppetboard's {name} lacks nodes: {(root / 'puppetboard.log').read_text()[-2000:]}")
         return times
     finally:
         stop_server(process)

@@ -71,6 +71,7 @@ def write_lines(path: Path, documents: Iterable[Document]) -> str:
 def facts(role: int) -> Document:
     """Those of a real machine, 12 KB of them."""
     values = json.loads(FACTS.read_text().replace("foo", "@HOST@"))
+    values = {name: value for name, value in values.items() if value != {}}  # PuppetDB's `fact-names` omits these.
     values["os"]["release"]["major"] = str(10 + role % 4)
     values.update(role=f"r{role}", puppetversion="7.23.0",
                   trusted={"authenticated": "remote", "certname": "@HOST@.example.com", "hostname": "@HOST@"})

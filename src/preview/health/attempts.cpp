@@ -1,28 +1,28 @@
 #include "preview/health/attempts.h"
 
+#include <algorithm>
+
 #include "support/ranges.h"
 
 namespace bunraku::health {
 
 Untried::Untried(RunHistory& history, std::span<const RunMark> runs, const std::unordered_set<RunId>& with_failures) {
   if (runs.empty()) return;
-  std::unordered_map<RunId, std::string> nodes;
-  std::vector<RunId> skipping;
-  std::vector<RunId> holding;
-  for (Run& run : history.describe(vector_of<RunId>(runs, &RunMark::id))) {
-    if (run.reported_failure && run.changes + run.pending + run.skips == 0 && !with_failures.contains(run.id))
-      stopped_.insert(run.id);
-    if (run.skips > 0) skipping.push_back(run.id);
-    if (run.pending > 0) holding.push_back(run.id);
-    nodes.emplace(run.id, std::move(run.node));
-  }
-  const auto read = [&](const std::vector<RunId>& ids, EventKind kind, Titles& titles) {
+  std::unordered_map<RunId, std::string_view> nodes;
+  for (const RunMark& run : runs) nodes.emplace(run.id, run.node);
+  std::vector<RunId> ids = vector_of<RunId>(runs, &RunMark::id);
+  std::ranges::sort(ids);
+  const auto read = [&](EventKind kind, Titles& titles) {
     history.each_event(ids, kind, [&](const Incident& event) {
       titles[event.run].insert(preview::without_node_name(reference_in(event), nodes[event.run]));
     });
   };
-  read(skipping, EventKind::Skip, skipped_);
-  read(holding, EventKind::Pending, pending_);
+  read(EventKind::Skip, skipped_);
+  read(EventKind::Pending, pending_);
+  std::erase_if(ids, [&](RunId id) { return with_failures.contains(id); });
+  for (const Run& run : history.describe(history.perhaps_failed(std::move(ids)))) {
+    if (run.reported_failure && run.changes + run.pending + run.skips == 0) stopped_.insert(run.id);
+  }
 }
 
 bool Untried::has(RunId run, const Form& form) const {

@@ -112,6 +112,8 @@ class RunHistory {
   virtual std::vector<RunId> latest_runs() = 0;
   /// Each node's last `count` runs before `time`: a node's are together, the latest first.
   virtual std::vector<RunMark> runs_before(std::span<const std::string> nodes, EpochMillis time, int64_t count) = 0;
+  /// At least those of `runs` that `reported_failure`. It is far cheaper than `describe`.
+  virtual std::vector<RunId> perhaps_failed(std::vector<RunId> runs) { return runs; }
   /// In no order. A run that has been swept meanwhile is left out.
   virtual std::vector<Run> describe(std::span<const RunId> runs) = 0;
   /// A run's come together and in their order. `visit` must not use the store.

@@ -126,7 +126,17 @@ class TableHistory final : public RunHistory {
     return found;
   }
 
+  std::vector<RunId> perhaps_failed(std::vector<RunId> runs) override {
+    Database& db = database_();
+    const Array ids{json_of_ids(runs)};
+    runs.clear();
+    db.each_row(fmt::format("SELECT id FROM reports WHERE id IN {} AND status || '' = 'failed'", json_integers(db)),
+                ids, [&](const Database::Row& row) { runs.push_back(row[0].as_integer()); });
+    return runs;
+  }
+
   std::vector<Run> describe(std::span<const RunId> runs) override {
+    if (runs.empty()) return {};
     Database& db = database_();
     const Array ids{json_of_ids(runs)};
     const std::vector<std::string_view> names = split(kRunFields, ",");
