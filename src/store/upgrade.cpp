@@ -83,11 +83,11 @@ constexpr std::string_view kAddedIndexes[] = {
     // Dashboards list the latest runs in this order.
     "reports_by_end ON reports (end_time)",
     // A report's row is wide, so this has all that runs are counted by.
-    "reports_by_status ON reports (status, producer_timestamp, environment, node_id, noop, noop_pending, "
-    "corrective_change)",
+    ("reports_by_status ON reports (status, producer_timestamp, environment, node_id, noop, noop_pending, "
+     "corrective_change)"),
     // The few runs that failed, fell back on a cached catalog or logged errors: see health/table_history.cpp.
-    "troubled_reports ON reports (producer_timestamp, node_id, id, status, noop_pending, corrective_change, "
-    "cached_catalog_status) WHERE {troubled}",
+    ("troubled_reports ON reports (producer_timestamp, node_id, id, status, noop_pending, corrective_change, "
+     "cached_catalog_status) WHERE {troubled}"),
     // One failure may come with hundreds of skips. The odd condition is one that `events_by_status` cannot serve.
     "failed_events ON events (report_id, position) WHERE status || '' = 'failure'",
 };
